@@ -1,0 +1,25 @@
+package org.backwind.model;
+
+import java.util.List;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expression;
+
+/** Something known besides the observations. A vector holds element by element. */
+public sealed interface Condition {
+  /** Where the job states it, as a JSON pointer. */
+  String pointer();
+
+  /** {@code difference == 0}, where the difference is the left side less the right, as written. */
+  record Exact(String pointer, Expression difference) implements Condition {}
+
+  /** {@code lesser < greater}, or {@code <=} unless strict, which matters for discrete values. */
+  record Inequality(String pointer, Expression lesser, Expression greater, boolean strict)
+      implements Condition {}
+
+  /** {@code data ~ family(parameters)}, with the parameters as in a {@link Prior}. */
+  record Noisy(String pointer, double[] data, Family family, List<Expression> parameters)
+      implements Condition {}
+
+  /** Terms that are summed into the log density. */
+  record LogLikelihood(String pointer, Expression terms) implements Condition {}
+}

@@ -1,0 +1,9 @@
+package org.backwind.model;
+
+
+/** The engine that a job asks for. */
+public enum Engine {
+  AUTO,
+  ANALYTIC,
+  MCMC
+}

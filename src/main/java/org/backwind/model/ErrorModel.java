@@ -1,0 +1,21 @@
+package org.backwind.model;
+
+import org.backwind.linalg.MatrixSource;
+import org.backwind.model.expression.Expression;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The errors of the observations: their covariance is (measurement + model error) / weight.
+ *
+ * @param sd the measurement error of each row: zero if the job gives none, infinite for a row with
+ *     no weight, and the root of the diagonal of a covariance
+ * @param covariance of the measurement errors of all rows, if they are correlated
+ * @param weight a single value
+ * @param degreesOfFreedom a single value, which makes the errors Student t
+ */
+public record ErrorModel(
+    double[] sd,
+    @Nullable MatrixSource covariance,
+    Expression weight,
+    @Nullable Expression degreesOfFreedom,
+    @Nullable ModelError modelError) {}

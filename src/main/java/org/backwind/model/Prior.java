@@ -1,0 +1,51 @@
+package org.backwind.model;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A distribution with its parameters. Each expression has the variable's size, or a single value.
+ *
+ * @param parameters in the order of {@link Family#parameters()}; a covariance is given as its sds
+ *     and a correlation, and a lognormal's mean and sd as those of its log
+ * @param lower the truncation from below; a uniform's bounds are its parameters instead
+ * @param correlation of a normal's elements, or of a lognormal's logs
+ */
+public record Prior(
+    Family family,
+    List<Expression> parameters,
+    @Nullable Expression lower,
+    @Nullable Expression upper,
+    @Nullable Correlation correlation) {
+
+  public static Prior of(Family family, Expression... parameters) {
+    return new Prior(family, List.of(parameters), null, null, null);
+  }
+
+  public boolean truncated() {
+    return lower != null || upper != null;
+  }
+
+  /** The variables that the parameters, the bounds and the correlation lengths use. */
+  public Set<String> parents() {
+    List<Expression> parts = new ArrayList<>(parameters);
+    if (lower != null) {
+      parts.add(lower);
+    }
+    if (upper != null) {
+      parts.add(upper);
+    }
+    if (correlation != null) {
+      parts.addAll(correlation.lengths());
+    }
+    Set<String> names = new LinkedHashSet<>();
+    parts.forEach(part -> names.addAll(Expressions.variables(part)));
+    return names;
+  }
+}

@@ -1,0 +1,17 @@
+package org.backwind.model;
+
+import java.util.List;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.Reference;
+import org.jspecify.annotations.Nullable;
+
+/** An unknown vector, with one label for each element. */
+public record Variable(String name, Prior prior, List<String> labels, @Nullable String units) {
+  public int size() {
+    return labels.size();
+  }
+
+  public Reference reference() {
+    return Expressions.reference(name, size());
+  }
+}
