@@ -26,6 +26,13 @@ public interface DataArray {
   /** The first axis as rows and all the others, flattened in C order, as columns. */
   MatrixSource matrix();
 
+  /** That axis as rows and all the others, flattened in C order, as columns. */
+  default MatrixSource matrix(int rowAxis) {
+    return rowAxis == 0
+        ? matrix()
+        : new StridedMatrix(Elements.of(numbers()), shape(), false, rowAxis, null);
+  }
+
   /** The name of each axis, or none if the format does not name them. */
   default List<String> dimensions() {
     return List.of();
