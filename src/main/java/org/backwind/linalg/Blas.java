@@ -1,0 +1,190 @@
+package org.backwind.linalg;
+
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasLeft;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasLower;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasNoTrans;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasNonUnit;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasRight;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasRowMajor;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasTrans;
+
+import java.lang.ref.Reference;
+import org.bytedeco.openblas.global.openblas_nolapack;
+
+/**
+ * OpenBLAS on the calling thread; {@link Tiled} spreads large products over all cores. Pass {@code
+ * a.t()} for a transpose. A triangle is the lower one of a matrix, and so the upper one of its
+ * transposed view. The operations on whole matrices allocate nothing.
+ */
+public final class Blas {
+  private Blas() {}
+
+  /** c ← α·a·b + β·c. */
+  public static void gemm(double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+    if (c.transposed) {
+      gemm(alpha, b.t(), a.t(), beta, c.t());
+      return;
+    }
+    checkProduct(a, b, c);
+    openblas_nolapack.cblas_dgemm(
+        CblasRowMajor, op(a), op(b), c.rows(), c.columns(), a.columns(),
+        alpha, a.pointer(), a.stride, b.pointer(), b.stride, beta, c.pointer(), c.stride);
+    keep(a, b, c);
+  }
+
+  /** c ← α·a·b + β·c. */
+  public static void gemm(float alpha, FloatMatrix a, FloatMatrix b, float beta, FloatMatrix c) {
+    if (c.transposed) {
+      gemm(alpha, b.t(), a.t(), beta, c.t());
+      return;
+    }
+    checkProduct(a, b, c);
+    openblas_nolapack.cblas_sgemm(
+        CblasRowMajor, op(a), op(b), c.rows(), c.columns(), a.columns(),
+        alpha, a.pointer(), a.stride, b.pointer(), b.stride, beta, c.pointer(), c.stride);
+    keep(a, b, c);
+  }
+
+  /** y ← α·a·x + β·y, where x and y are single rows. */
+  public static void gemv(double alpha, Matrix a, Matrix x, double beta, Matrix y) {
+    // OpenBLAS forwards a product with one row to its matrix-vector kernel.
+    gemm(alpha, x, a.t(), beta, y);
+  }
+
+  /** The lower triangle of c ← α·a·aᵀ + β·c. */
+  public static void syrk(double alpha, Matrix a, double beta, Matrix c) {
+    checkProduct(a, a.t(), c);
+    openblas_nolapack.cblas_dsyrk(
+        CblasRowMajor, CblasLower, op(a), c.rows(), a.columns(),
+        alpha, a.pointer(), a.stride, beta, c.pointer(), c.stride);
+    keep(a, a, c);
+  }
+
+  /** b ← triangle⁻¹·b. For vectors held as rows, pass {@code rows.t()}. */
+  public static void trsm(Matrix triangle, Matrix b) {
+    checkProduct(triangle, b, b);
+    Matrix stored = b.transposed ? b.t() : b;
+    openblas_nolapack.cblas_dtrsm(
+        CblasRowMajor, side(b), CblasLower, op(triangle, b), CblasNonUnit,
+        stored.rows(), stored.columns(), 1, triangle.pointer(), triangle.stride, b.pointer(), b.stride);
+    keep(triangle, b, b);
+  }
+
+  /** b ← triangle·b. For vectors held as rows, pass {@code rows.t()}. */
+  public static void trmm(Matrix triangle, Matrix b) {
+    checkProduct(triangle, b, b);
+    Matrix stored = b.transposed ? b.t() : b;
+    openblas_nolapack.cblas_dtrmm(
+        CblasRowMajor, side(b), CblasLower, op(triangle, b), CblasNonUnit,
+        stored.rows(), stored.columns(), 1, triangle.pointer(), triangle.stride, b.pointer(), b.stride);
+    keep(triangle, b, b);
+  }
+
+  /** b ← triangle·b. For vectors held as rows, pass {@code rows.t()}. */
+  public static void trmm(FloatMatrix triangle, FloatMatrix b) {
+    checkProduct(triangle, b, b);
+    FloatMatrix stored = b.transposed ? b.t() : b;
+    openblas_nolapack.cblas_strmm(
+        CblasRowMajor, side(b), CblasLower, op(triangle, b), CblasNonUnit,
+        stored.rows(), stored.columns(), 1, triangle.pointer(), triangle.stride, b.pointer(), b.stride);
+    keep(triangle, b, b);
+  }
+
+  /** y ← y + α·x. */
+  public static void axpy(double alpha, Matrix x, Matrix y) {
+    checkShapes(x, y);
+    if (y.transposed) {
+      axpy(alpha, x.t(), y.t());
+    } else if (x.contiguous() && y.contiguous() && (long) y.rows() * y.columns() < 1 << 30) {
+      openblas_nolapack.cblas_daxpy(y.rows() * y.columns(), alpha, x.pointer(), 1, y.pointer(), 1);
+      keep(x, y, y);
+    } else {
+      for (int i = 0; i < y.rows(); i++) {
+        axpy(alpha, x, i, y, i);
+      }
+    }
+  }
+
+  /** Adds α times row i of x to row j of y. */
+  public static void axpy(double alpha, Matrix x, int i, Matrix y, int j) {
+    if (width(x, y) > 0) {
+      openblas_nolapack.cblas_daxpy(
+          x.columns(), alpha, x.pointer(i), x.step(), y.pointer(j), y.step());
+      keep(x, y, y);
+    }
+  }
+
+  /** The inner product of row i of x and row j of y. */
+  public static double dot(Matrix x, int i, Matrix y, int j) {
+    if (width(x, y) == 0) {
+      return 0;
+    }
+    double dot =
+        openblas_nolapack.cblas_ddot(x.columns(), x.pointer(i), x.step(), y.pointer(j), y.step());
+    keep(x, y, y);
+    return dot;
+  }
+
+  /** Multiplies row i of x by α. */
+  public static void scaleRow(double alpha, Matrix x, int i) {
+    if (x.columns() > 0) {
+      openblas_nolapack.cblas_dscal(x.columns(), alpha, x.pointer(i), x.step());
+      keep(x, x, x);
+    }
+  }
+
+  static void copy(Matrix x, Matrix y) {
+    checkShapes(x, y);
+    if (y.transposed) {
+      copy(x.t(), y.t());
+      return;
+    }
+    for (int i = 0; i < y.rows() && y.columns() > 0; i++) {
+      openblas_nolapack.cblas_dcopy(x.columns(), x.pointer(i), x.step(), y.pointer(i), 1);
+    }
+    keep(x, y, y);
+  }
+
+  /** Stops the collector from freeing the operands while native code uses them. */
+  static void keep(Object a, Object b, Object c) {
+    Reference.reachabilityFence(a);
+    Reference.reachabilityFence(b);
+    Reference.reachabilityFence(c);
+  }
+
+  private static int op(Strided<?, ?> a) {
+    return a.transposed ? CblasTrans : CblasNoTrans;
+  }
+
+  /** T·Bᵀ is held as B·Tᵀ, with the triangle on the right and transposed. */
+  private static int op(Strided<?, ?> triangle, Strided<?, ?> b) {
+    return triangle.transposed == b.transposed ? CblasNoTrans : CblasTrans;
+  }
+
+  private static int side(Strided<?, ?> b) {
+    return b.transposed ? CblasRight : CblasLeft;
+  }
+
+  private static int width(Matrix x, Matrix y) {
+    if (x.columns() != y.columns()) {
+      throw new IllegalArgumentException("rows of " + shape(x) + " and " + shape(y) + " differ");
+    }
+    return x.columns();
+  }
+
+  private static void checkShapes(Matrix x, Matrix y) {
+    if (x.rows() != y.rows() || x.columns() != y.columns()) {
+      throw new IllegalArgumentException(shape(x) + " and " + shape(y) + " differ");
+    }
+  }
+
+  static void checkProduct(Strided<?, ?> a, Strided<?, ?> b, Strided<?, ?> c) {
+    if (a.columns() != b.rows() || c.rows() != a.rows() || c.columns() != b.columns()) {
+      throw new IllegalArgumentException(shape(a) + " times " + shape(b) + " is not " + shape(c));
+    }
+  }
+
+  private static String shape(Strided<?, ?> a) {
+    return a.rows() + " × " + a.columns();
+  }
+}

@@ -1,0 +1,52 @@
+package org.backwind.linalg;
+
+import java.lang.ref.Reference;
+import org.bytedeco.javacpp.FloatPointer;
+import org.nd4j.linalg.api.buffer.DataType;
+
+/** A dense matrix of floats, off the heap. */
+public final class FloatMatrix extends Strided<FloatMatrix, float[]> {
+  private final FloatPointer pointer;
+
+  private FloatMatrix(Layout layout) {
+    super(layout);
+    pointer = new FloatPointer(memory.start()).position(offset);
+  }
+
+  public static FloatMatrix zeros(int rows, int columns) {
+    Memory memory = new Memory(DataType.FLOAT, (long) rows * columns);
+    return new FloatMatrix(new Layout(memory, rows, columns));
+  }
+
+  public float get(int row, int column) {
+    long index = index(row, column);
+    float value = memory.floats(index).get(Memory.within(index));
+    Reference.reachabilityFence(this);
+    return value;
+  }
+
+  public void set(int row, int column, float value) {
+    long index = index(row, column);
+    memory.floats(index).put(Memory.within(index), value);
+    Reference.reachabilityFence(this);
+  }
+
+  FloatPointer pointer() {
+    memory.check();
+    return pointer;
+  }
+
+  @Override
+  FloatMatrix view(Layout layout) {
+    return new FloatMatrix(layout);
+  }
+
+  @Override
+  void transfer(long index, float[] array, int at, int count, boolean toHeap) {
+    if (toHeap) {
+      memory.floats(index).get(Memory.within(index), array, at, count);
+    } else {
+      memory.floats(index).put(Memory.within(index), array, at, count);
+    }
+  }
+}

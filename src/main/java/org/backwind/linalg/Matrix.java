@@ -1,0 +1,219 @@
+package org.backwind.linalg;
+
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import org.bytedeco.javacpp.DoublePointer;
+import org.nd4j.linalg.api.buffer.DataType;
+
+/** A dense matrix of doubles, off the heap. Its {@link Workspace} frees it, if it is not closed. */
+public final class Matrix extends Strided<Matrix, double[]> implements MatrixSource {
+  /** The side of the squares in which a transpose is copied, so that both sides stay in cache. */
+  private static final int TRANSPOSE_TILE = 64;
+
+  private final DoublePointer pointer;
+
+  private Matrix(Layout layout) {
+    super(layout);
+    pointer = new DoublePointer(memory.start()).position(offset);
+  }
+
+  public static Matrix zeros(int rows, int columns) {
+    return new Matrix(new Layout(new Memory(DataType.DOUBLE, (long) rows * columns), rows, columns));
+  }
+
+  public static Matrix identity(int size) {
+    Matrix matrix = zeros(size, size);
+    for (int i = 0; i < size; i++) {
+      matrix.set(i, i, 1);
+    }
+    return matrix;
+  }
+
+  /** A copy of values that are laid out row after row. */
+  public static Matrix of(int rows, int columns, double[] values) {
+    Matrix matrix = zeros(rows, columns);
+    matrix.write(0, rows, values);
+    return matrix;
+  }
+
+  /** A copy of a source. */
+  public static Matrix of(MatrixSource source) {
+    Matrix matrix = zeros(source.rows(), source.columns());
+    matrix.load(source, 0);
+    return matrix;
+  }
+
+  /** A copy of a vector, as one row. */
+  public static Matrix row(double... values) {
+    return of(1, values.length, values);
+  }
+
+  public double get(int row, int column) {
+    long index = index(row, column);
+    double value = memory.doubles(index).get(Memory.within(index));
+    Reference.reachabilityFence(this);
+    return value;
+  }
+
+  public void set(int row, int column, double value) {
+    long index = index(row, column);
+    memory.doubles(index).put(Memory.within(index), value);
+    Reference.reachabilityFence(this);
+  }
+
+  public void add(int row, int column, double value) {
+    set(row, column, get(row, column) + value);
+  }
+
+  public double[] getRow(int row) {
+    double[] values = new double[columns()];
+    getRow(row, values);
+    return values;
+  }
+
+  /** The values, row after row. */
+  public double[] toArray() {
+    double[] values = new double[Math.multiplyExact(rows(), columns())];
+    read(0, rows(), values);
+    return values;
+  }
+
+  public double[] diagonal() {
+    double[] values = new double[Math.min(rows(), columns())];
+    Arrays.setAll(values, i -> get(i, i));
+    return values;
+  }
+
+  /** A contiguous copy. */
+  public Matrix copy() {
+    Matrix copy = zeros(rows(), columns());
+    copy.assign(this);
+    return copy;
+  }
+
+  /** Takes the values of a matrix of the same shape. */
+  public void assign(Matrix source) {
+    if (source.transposed == transposed) {
+      Blas.copy(source, this);
+      return;
+    }
+    for (int i = 0; i < rows(); i += TRANSPOSE_TILE) {
+      for (int j = 0; j < columns(); j += TRANSPOSE_TILE) {
+        int toRow = Math.min(rows(), i + TRANSPOSE_TILE);
+        int toColumn = Math.min(columns(), j + TRANSPOSE_TILE);
+        Blas.copy(source.block(i, toRow, j, toColumn), block(i, toRow, j, toColumn));
+      }
+    }
+  }
+
+  /** Fills this matrix with a source's rows from {@code firstRow} on. */
+  public void load(MatrixSource source, int firstRow) {
+    RowBlocks.forEach(
+        source,
+        firstRow,
+        firstRow + rows(),
+        (first, count, values) -> write(first - firstRow, count, values));
+  }
+
+  public void clear() {
+    Matrix stored = transposed ? t() : this;
+    double[] zeros = new double[stored.columns()];
+    for (int i = 0; i < stored.rows(); i++) {
+      stored.putRow(i, zeros);
+    }
+  }
+
+  /** Multiplies column j by {@code factors[j]}. */
+  public void scaleColumns(double[] factors) {
+    if (transposed) {
+      t().scaleRows(factors);
+      return;
+    }
+    double[] row = new double[columns()];
+    for (int i = 0; i < rows(); i++) {
+      getRow(i, row);
+      for (int j = 0; j < row.length; j++) {
+        row[j] *= factors[j];
+      }
+      putRow(i, row);
+    }
+  }
+
+  /** Multiplies row i by {@code factors[i]}. */
+  public void scaleRows(double[] factors) {
+    if (transposed) {
+      t().scaleColumns(factors);
+      return;
+    }
+    for (int i = 0; i < rows(); i++) {
+      Blas.scaleRow(factors[i], this, i);
+    }
+  }
+
+  /** The squared length of each row. */
+  public double[] rowSquares() {
+    double[] squares = new double[rows()];
+    if (transposed) {
+      double[] column = new double[rows()];
+      for (int j = 0; j < columns(); j++) {
+        t().getRow(j, column);
+        for (int i = 0; i < squares.length; i++) {
+          squares[i] += column[i] * column[i];
+        }
+      }
+    } else {
+      Arrays.setAll(squares, i -> Blas.dot(this, i, this, i));
+    }
+    return squares;
+  }
+
+  public double sumOfSquares() {
+    return Arrays.stream(rowSquares()).sum();
+  }
+
+  /** Copies the lower triangle onto the upper. */
+  public void mirrorLower() {
+    Parallel.forRanges(
+        rows(),
+        4 * TRANSPOSE_TILE,
+        (from, to) -> {
+          block(0, from, from, to).assign(block(from, to, 0, from).t());
+          for (int i = from; i < to; i++) {
+            for (int j = from; j < i; j++) {
+              set(j, i, get(i, j));
+            }
+          }
+        });
+  }
+
+  /** Zeroes all that lies above the diagonal. */
+  public void clearUpper() {
+    double[] zeros = new double[columns()];
+    for (int i = 0; i < Math.min(rows(), columns()); i++) {
+      block(i, i + 1, i + 1, columns()).putRow(0, zeros);
+    }
+  }
+
+  DoublePointer pointer() {
+    memory.check();
+    return pointer;
+  }
+
+  DoublePointer pointer(int row) {
+    return new DoublePointer(pointer()).position(index(row, 0));
+  }
+
+  @Override
+  Matrix view(Layout layout) {
+    return new Matrix(layout);
+  }
+
+  @Override
+  void transfer(long index, double[] array, int at, int count, boolean toHeap) {
+    if (toHeap) {
+      memory.doubles(index).get(Memory.within(index), array, at, count);
+    } else {
+      memory.doubles(index).put(Memory.within(index), array, at, count);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package org.backwind.linalg;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.Pointer;
+import org.jspecify.annotations.Nullable;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+
+/** A zeroed ND4J buffer, shared by a matrix and its views, that refuses access once it is freed. */
+final class Memory {
+  /** A NIO buffer spans at most 2 GB, so the elements are reached through pages of 2²⁷. */
+  private static final int PAGE_BITS = 27;
+
+  private static final int PAGE = 1 << PAGE_BITS;
+
+  private final DataBuffer buffer;
+  private final Pointer start;
+  private final DoubleBuffer[] doubles;
+  private final FloatBuffer[] floats;
+  private final @Nullable Workspace owner = Workspace.current();
+  private boolean freed;
+
+  Memory(DataType type, long length) {
+    long held = Math.max(length, 1);
+    buffer = Linalg.allocate(type, held);
+    start = buffer.addressPointer();
+    int pages = (int) ((held - 1) >> PAGE_BITS) + 1;
+    doubles = new DoubleBuffer[pages];
+    floats = new FloatBuffer[pages];
+    int width = buffer.getElementSize();
+    for (int page = 0; page < pages; page++) {
+      long from = (long) page * PAGE * width;
+      long to = Math.min(held * width, from + (long) PAGE * width);
+      ByteBuffer bytes = new BytePointer(start).capacity(to).limit(to).position(from).asByteBuffer();
+      doubles[page] = bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer();
+      floats[page] = bytes.asFloatBuffer();
+    }
+    if (owner != null) {
+      owner.add(this);
+    }
+  }
+
+  Pointer start() {
+    return start;
+  }
+
+  void check() {
+    if (freed) {
+      throw new IllegalStateException("the matrix has been freed");
+    }
+  }
+
+  synchronized void free() {
+    if (!freed) {
+      freed = true;
+      buffer.close();
+      if (owner != null) {
+        owner.remove(this);
+      }
+    }
+  }
+
+  /** The page that holds an element, at the position {@link #within}. */
+  DoubleBuffer doubles(long index) {
+    check();
+    return doubles[(int) (index >> PAGE_BITS)];
+  }
+
+  FloatBuffer floats(long index) {
+    check();
+    return floats[(int) (index >> PAGE_BITS)];
+  }
+
+  static int within(long index) {
+    return (int) index & (PAGE - 1);
+  }
+
+  /** How many of {@code count} elements from {@code index} lie on its page. */
+  static int run(long index, int count) {
+    return Math.min(count, PAGE - within(index));
+  }
+}

@@ -1,0 +1,190 @@
+package org.backwind.linalg;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A matrix in compressed sparse rows, in the heap. The entries of a row may come in any order, and
+ * repeated ones add up, as in scipy.sparse.
+ */
+public final class SparseMatrix implements MatrixSource {
+  private static final int SCANNED_PER_TASK = 1 << 19;
+
+  private final int rows;
+  private final int width;
+  private final int[] starts;
+  private final int[] columns;
+  private final double[] values;
+  private final @Nullable String fingerprint;
+
+  /**
+   * Takes the arrays as they are, without copying or checking them.
+   *
+   * @param starts for each row the position of its first entry, and then the number of entries
+   */
+  public SparseMatrix(
+      int rows, int width, int[] starts, int[] columns, double[] values, @Nullable String fingerprint) {
+    this.rows = rows;
+    this.width = width;
+    this.starts = starts;
+    this.columns = columns;
+    this.values = values;
+    this.fingerprint = fingerprint;
+  }
+
+  /** The matrix whose row i has a 1 in column {@code picks[i]}. */
+  public static SparseMatrix selector(int[] picks, int width) {
+    double[] ones = new double[picks.length];
+    Arrays.fill(ones, 1);
+    int[] starts = IntStream.rangeClosed(0, picks.length).toArray();
+    return new SparseMatrix(picks.length, width, starts, picks, ones, null);
+  }
+
+  public static SparseMatrix zeros(int rows, int width) {
+    return new SparseMatrix(rows, width, new int[rows + 1], new int[0], new double[0], null);
+  }
+
+  /** The matrix whose rows a function adds, in order, to an empty row. */
+  public static SparseMatrix ofRows(int rows, int width, ObjIntConsumer<SparseRow> filler) {
+    SparseBuilder builder = new SparseBuilder(rows);
+    SparseRow row = new SparseRow(width);
+    for (int i = 0; i < rows; i++) {
+      filler.accept(row, i);
+      row.sort();
+      for (int entry = 0; entry < row.size(); entry++) {
+        builder.add(row.column(entry), row.value(entry));
+      }
+      builder.endRow();
+      row.clear();
+    }
+    return SparseBuilder.join(List.of(builder), width, null);
+  }
+
+  /** The source itself if it is sparse, else a copy without its zeros. */
+  public static SparseMatrix of(MatrixSource source) {
+    return Objects.requireNonNull(ifAtMost(source, Integer.MAX_VALUE));
+  }
+
+  /** As {@link #of}, but null as soon as a copy turns out to have more than so many entries. */
+  public static @Nullable SparseMatrix ifAtMost(MatrixSource source, long entries) {
+    if (source instanceof SparseMatrix sparse) {
+      return sparse;
+    }
+    int width = source.columns();
+    int height = Math.max(1, SCANNED_PER_TASK / Math.max(1, width));
+    SparseBuilder[] parts = new SparseBuilder[Tiled.pieces(source.rows(), height)];
+    AtomicLong found = new AtomicLong();
+    AtomicBoolean exceeded = new AtomicBoolean();
+    Parallel.forRanges(
+        source.rows(),
+        height,
+        (from, to) -> {
+          if (!exceeded.get()) {
+            SparseBuilder part = scan(source, from, to);
+            parts[from / height] = part;
+            exceeded.compareAndSet(false, found.addAndGet(part.size()) > entries);
+          }
+        });
+    return exceeded.get() ? null : SparseBuilder.join(List.of(parts), width, source.fingerprint());
+  }
+
+  private static SparseBuilder scan(MatrixSource source, int from, int to) {
+    int width = source.columns();
+    SparseBuilder part = new SparseBuilder(to - from);
+    RowBlocks.inOrder(
+        source,
+        from,
+        to,
+        (first, count, block) -> {
+          for (int i = 0; i < count; i++) {
+            for (int j = 0; j < width; j++) {
+              part.add(j, block[i * width + j]);
+            }
+            part.endRow();
+          }
+        });
+    return part;
+  }
+
+  @Override
+  public int rows() {
+    return rows;
+  }
+
+  @Override
+  public int columns() {
+    return width;
+  }
+
+  @Override
+  public @Nullable String fingerprint() {
+    return fingerprint;
+  }
+
+  public int entries() {
+    return starts[rows] - starts[0];
+  }
+
+  /** Row i holds the entries from {@code start(i)} up to {@code start(i + 1)}. */
+  public int start(int row) {
+    return starts[row];
+  }
+
+  public int column(int entry) {
+    return columns[entry];
+  }
+
+  public double value(int entry) {
+    return values[entry];
+  }
+
+  @Override
+  public void read(int firstRow, int rowCount, double[] into) {
+    Arrays.fill(into, 0, rowCount * width, 0);
+    for (int i = 0; i < rowCount; i++) {
+      for (int entry = starts[firstRow + i]; entry < starts[firstRow + i + 1]; entry++) {
+        into[i * width + columns[entry]] += values[entry];
+      }
+    }
+  }
+
+  /** A view of the rows {@code [from, to)}. */
+  public SparseMatrix rows(int from, int to) {
+    int[] kept = Arrays.copyOfRange(starts, from, to + 1);
+    return new SparseMatrix(to - from, width, kept, columns, values, null);
+  }
+
+  /** A copy of the given rows. */
+  public SparseMatrix select(int[] picks) {
+    return ofRows(picks.length, width, (row, i) -> row.add(1, this, picks[i]));
+  }
+
+  public double[] times(double[] vector) {
+    double[] product = new double[rows];
+    for (int i = 0; i < rows; i++) {
+      double sum = 0;
+      for (int entry = starts[i]; entry < starts[i + 1]; entry++) {
+        sum += values[entry] * vector[columns[entry]];
+      }
+      product[i] = sum;
+    }
+    return product;
+  }
+
+  public SparseMatrix times(SparseMatrix other) {
+    return ofRows(
+        rows,
+        other.width,
+        (row, i) -> {
+          for (int entry = starts[i]; entry < starts[i + 1]; entry++) {
+            row.add(values[entry], other, columns[entry]);
+          }
+        });
+  }
+}
