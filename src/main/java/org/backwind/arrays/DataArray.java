@@ -17,7 +17,9 @@ public interface DataArray {
 
   Kind kind();
 
-  /** The values in C order: booleans as 0 and 1, missing values as NaN. Callers do not write to it. */
+  /**
+   * The values in C order: booleans as 0 and 1, missing values as NaN. Callers do not write to it.
+   */
   double[] numbers();
 
   /** The values in C order as labels; whole numbers have no decimal point. */

@@ -35,7 +35,8 @@ public final class StridedMatrix implements MatrixSource {
       int rowAxis,
       @Nullable String fingerprint) {
     // Fortran order is the C order of the reversed shape.
-    int[] stored = shape.length == 0 ? new int[] {1} : fortranOrder ? Shapes.reversed(shape) : shape;
+    int[] stored =
+        shape.length == 0 ? new int[] {1} : fortranOrder ? Shapes.reversed(shape) : shape;
     int axis = fortranOrder ? stored.length - 1 - rowAxis : rowAxis;
     this.elements = elements;
     this.outer = Math.toIntExact(Shapes.size(Arrays.copyOf(stored, axis)));
@@ -75,7 +76,11 @@ public final class StridedMatrix implements MatrixSource {
       for (int row = firstRow; row < firstRow + rowCount; row++) {
         Band held = bandFrom(row - row % bandRows);
         System.arraycopy(
-            held.values, (row - held.firstRow) * columns, into, (row - firstRow) * columns, columns);
+            held.values,
+            (row - held.firstRow) * columns,
+            into,
+            (row - firstRow) * columns,
+            columns);
       }
     }
   }
@@ -111,7 +116,8 @@ public final class StridedMatrix implements MatrixSource {
     }
   }
 
-  private void scatter(double[] tile, int runs, int height, int firstColumn, double[] into, int at) {
+  private void scatter(
+      double[] tile, int runs, int height, int firstColumn, double[] into, int at) {
     int columns = columns();
     for (int row = 0; row < height; row++) {
       for (int i = 0; i < inner; i++) {

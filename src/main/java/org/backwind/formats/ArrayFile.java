@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.backwind.arrays.DataArray;
 import org.jspecify.annotations.Nullable;
 
@@ -50,14 +51,21 @@ public final class ArrayFile implements AutoCloseable {
   }
 
   private static Contents read(Source source) throws IOException {
-    String start = new String(source.bytes.get(0, (int) Math.min(8, source.bytes.size())), ISO_8859_1);
+    String start =
+        new String(source.bytes.get(0, (int) Math.min(8, source.bytes.size())), ISO_8859_1);
     if (start.startsWith(NpyHeader.MAGIC)) {
       return NpyReader.read(source);
     }
     if (start.startsWith("PK\3\4") || start.startsWith("PK\5\6")) {
       return NpzReader.read(source);
     }
-    throw new FormatException(source.name + " is not a .npy or .npz file.");
+    if (start.startsWith("\211HDF")) {
+      return CfVariables.contents(source, Hdf5Reader.read(source));
+    }
+    if (Stream.of("CDF\1", "CDF\2", "CDF\5").anyMatch(start::startsWith)) {
+      return CfVariables.contents(source, ClassicNetcdfReader.read(source));
+    }
+    return CsvTable.read(source);
   }
 
   public List<String> names() {
@@ -65,7 +73,7 @@ public final class ArrayFile implements AutoCloseable {
   }
 
   /**
-   * The array of that name, or else the only one that has it in another case.
+   * The array of that name, or else the only one that has it in another case or with units added.
    *
    * @param variable null for a file with one array
    */
@@ -77,7 +85,10 @@ public final class ArrayFile implements AutoCloseable {
     if (exact != null) {
       return exact;
     }
-    List<String> alike = names().stream().filter(variable.strip()::equalsIgnoreCase).toList();
+    List<String> alike =
+        names().stream()
+            .filter(name -> Headings.plain(name).equals(Headings.plain(variable)))
+            .toList();
     if (alike.size() == 1) {
       return array(alike.get(0));
     }

@@ -13,7 +13,7 @@ import org.backwind.arrays.DataArray;
 import org.backwind.arrays.Shapes;
 import org.backwind.linalg.MatrixSource;
 
-/** Writes RFC 4180 CSV in UTF-8. A missing number is an empty cell. Streams are left open. */
+/** Writes RFC 4180 CSV in UTF-8. Streams are left open. */
 public final class CsvWriter {
   /** What a spreadsheet would run as a formula, by OWASP's list for CSV injection. */
   private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|\\s*[=+\\-@]");
@@ -37,14 +37,14 @@ public final class CsvWriter {
           matrix,
           (firstRow, rowCount, values) -> {
             for (int i = 0; i < rowCount * matrix.columns(); i++) {
-              // An empty line would be skipped by readers, and shift every later value.
-              add(csv, line, width == 1 ? Double.toString(values[i]) : number(values[i]), width);
+              // NaN is spelled out: readers skip a line of empty cells, which shifts the rest.
+              add(csv, line, Double.toString(values[i]), width);
             }
           });
     }
   }
 
-  /** Writes vectors of one length side by side, under their names. */
+  /** Writes vectors of one length side by side, under their names; NaN is left empty. */
   public static void writeTable(Map<String, ? extends DataArray> columns, OutputStream out)
       throws IOException {
     try (var csv = open(out)) {

@@ -29,7 +29,12 @@ public record FormatLimits(long inflatedBytes, long heapBytes) {
     if (bytes > limit) {
       throw new FormatLimitException(
           String.format(
-              Locale.ROOT, "%s would take %,.0f bytes %s; the limit is %,d.", what, bytes, how, limit));
+              Locale.ROOT,
+              "%s would take %,.0f bytes %s; the limit is %,d.",
+              what,
+              bytes,
+              how,
+              limit));
     }
   }
 }

@@ -21,9 +21,12 @@ record NpyHeader(String dtype, boolean fortranOrder, int[] shape, int length) {
   static final String MAGIC = "\u0093NUMPY";
 
   private static final int LONGEST = 1 << 16;
-  private static final Pattern DTYPE = Pattern.compile("['\"]descr['\"]\\s*:\\s*(?:['\"]([^'\"]*)|\\[)");
-  private static final Pattern ORDER = Pattern.compile("['\"]fortran_order['\"]\\s*:\\s*(True|False)");
-  private static final Pattern SHAPE = Pattern.compile("['\"]shape['\"]\\s*:\\s*\\(([\\d\\s,L]{0,800})\\)");
+  private static final Pattern DTYPE =
+      Pattern.compile("['\"]descr['\"]\\s*:\\s*(?:['\"]([^'\"]*)|\\[)");
+  private static final Pattern ORDER =
+      Pattern.compile("['\"]fortran_order['\"]\\s*:\\s*(True|False)");
+  private static final Pattern SHAPE =
+      Pattern.compile("['\"]shape['\"]\\s*:\\s*\\(([\\d\\s,L]{0,800})\\)");
   private static final Pattern LENGTH = Pattern.compile("\\d+");
 
   static NpyHeader read(InputStream in, String what) throws IOException {

@@ -13,7 +13,6 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,20 +23,6 @@ import org.backwind.arrays.Shapes;
 final class NpyReader {
   private static final Pattern DTYPE =
       Pattern.compile("([<>|=]?)([biufSUM])(\\d{1,8})(?:\\[(\\d{0,9})(Y|M|W|D|h|m|s|ms|us|ns)])?");
-  private static final Map<String, NumberType> NUMBERS =
-      Map.ofEntries(
-          Map.entry("b1", NumberType.BOOLEAN),
-          Map.entry("i1", NumberType.INT8),
-          Map.entry("i2", NumberType.INT16),
-          Map.entry("i4", NumberType.INT32),
-          Map.entry("i8", NumberType.INT64),
-          Map.entry("u1", NumberType.UINT8),
-          Map.entry("u2", NumberType.UINT16),
-          Map.entry("u4", NumberType.UINT32),
-          Map.entry("u8", NumberType.UINT64),
-          Map.entry("f2", NumberType.FLOAT16),
-          Map.entry("f4", NumberType.FLOAT32),
-          Map.entry("f8", NumberType.FLOAT64));
 
   private final Source source;
   private final String name;
@@ -83,7 +68,7 @@ final class NpyReader {
         String unit = dtype.group(5);
         return texts(8, () -> times(order, step, unit));
       default:
-        NumberType type = NUMBERS.get(dtype.group(2) + length);
+        NumberType type = NumberType.of(dtype.group(2).charAt(0), length);
         if (type == null) {
           throw unsupported();
         }

@@ -43,6 +43,10 @@ final class NpzReader {
       }
       checks.add(reader::verify);
     }
+    if (ScipySparseArray.isIn(arrays)) {
+      var sparse = new ScipySparseArray(source, arrays);
+      return new Contents(Map.of(Contents.UNNAMED, sparse), sparse, checks);
+    }
     return new Contents(arrays, null, checks);
   }
 

@@ -20,7 +20,8 @@ public final class NpzWriter {
   /** Leaves the stream open. */
   public static void write(Map<String, ? extends DataArray> arrays, OutputStream out)
       throws IOException {
-    try (var zip = new ZipOutputStream(new BufferedOutputStream(CloseShieldOutputStream.wrap(out), 1 << 16))) {
+    try (var zip =
+        new ZipOutputStream(new BufferedOutputStream(CloseShieldOutputStream.wrap(out), 1 << 16))) {
       // Computed doubles hardly shrink, and deflating them takes longer than most solves.
       zip.setLevel(Deflater.NO_COMPRESSION);
       for (var array : arrays.entrySet()) {

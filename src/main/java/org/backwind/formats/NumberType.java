@@ -1,26 +1,39 @@
 package org.backwind.formats;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The binary forms of a number. */
 enum NumberType {
-  BOOLEAN(1),
-  INT8(1),
-  INT16(2),
-  INT32(4),
-  INT64(8),
-  UINT8(1),
-  UINT16(2),
-  UINT32(4),
-  UINT64(8),
-  FLOAT16(2),
-  FLOAT32(4),
-  FLOAT64(8);
+  BOOLEAN('b', 1),
+  INT8('i', 1),
+  INT16('i', 2),
+  INT32('i', 4),
+  INT64('i', 8),
+  UINT8('u', 1),
+  UINT16('u', 2),
+  UINT32('u', 4),
+  UINT64('u', 8),
+  FLOAT16('f', 2),
+  FLOAT32('f', 4),
+  FLOAT64('f', 8);
+
+  /** NumPy's letter for the family. */
+  final char kind;
 
   final int bytes;
 
-  NumberType(int bytes) {
+  NumberType(char kind, int bytes) {
+    this.kind = kind;
     this.bytes = bytes;
+  }
+
+  static @Nullable NumberType of(char kind, int bytes) {
+    return Arrays.stream(values())
+        .filter(type -> type.kind == kind && type.bytes == bytes)
+        .findFirst()
+        .orElse(null);
   }
 
   /** Decodes the first {@code count} values of a buffer whose position is 0. */

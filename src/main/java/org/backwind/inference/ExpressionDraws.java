@@ -34,7 +34,8 @@ public final class ExpressionDraws {
     return values;
   }
 
-  private static void evaluate(Expression expression, Draws draws, int from, int to, double[] into) {
+  private static void evaluate(
+      Expression expression, Draws draws, int from, int to, double[] into) {
     Set<String> variables = Expressions.variables(expression);
     Tape tape = new Tape(List.of(expression), Math.min(LANES, to - from));
     double[][] output = tape.slots(expression).value();

@@ -4,8 +4,8 @@ package org.backwind.job;
  * How much a job or a query may claim.
  *
  * @param maxElements the longest vector: a variable, the observations or an expression's result
- * @param maxValues the most numbers held in the heap while reading, over all arrays and expressions;
- *     sensitivities in files are streamed and do not count
+ * @param maxValues the most numbers held in the heap while reading, over all arrays and
+ *     expressions; sensitivities in files are streamed and do not count
  */
 public record JobLimits(int maxElements, long maxValues) {
   /** Vectors of 20 million elements, and numbers that fill up to half of the heap. */

@@ -27,8 +27,20 @@ public final class Blas {
     }
     checkProduct(a, b, c);
     openblas_nolapack.cblas_dgemm(
-        CblasRowMajor, op(a), op(b), c.rows(), c.columns(), a.columns(),
-        alpha, a.pointer(), a.stride, b.pointer(), b.stride, beta, c.pointer(), c.stride);
+        CblasRowMajor,
+        op(a),
+        op(b),
+        c.rows(),
+        c.columns(),
+        a.columns(),
+        alpha,
+        a.pointer(),
+        a.stride,
+        b.pointer(),
+        b.stride,
+        beta,
+        c.pointer(),
+        c.stride);
     keep(a, b, c);
   }
 
@@ -40,8 +52,20 @@ public final class Blas {
     }
     checkProduct(a, b, c);
     openblas_nolapack.cblas_sgemm(
-        CblasRowMajor, op(a), op(b), c.rows(), c.columns(), a.columns(),
-        alpha, a.pointer(), a.stride, b.pointer(), b.stride, beta, c.pointer(), c.stride);
+        CblasRowMajor,
+        op(a),
+        op(b),
+        c.rows(),
+        c.columns(),
+        a.columns(),
+        alpha,
+        a.pointer(),
+        a.stride,
+        b.pointer(),
+        b.stride,
+        beta,
+        c.pointer(),
+        c.stride);
     keep(a, b, c);
   }
 
@@ -55,8 +79,17 @@ public final class Blas {
   public static void syrk(double alpha, Matrix a, double beta, Matrix c) {
     checkProduct(a, a.t(), c);
     openblas_nolapack.cblas_dsyrk(
-        CblasRowMajor, CblasLower, op(a), c.rows(), a.columns(),
-        alpha, a.pointer(), a.stride, beta, c.pointer(), c.stride);
+        CblasRowMajor,
+        CblasLower,
+        op(a),
+        c.rows(),
+        a.columns(),
+        alpha,
+        a.pointer(),
+        a.stride,
+        beta,
+        c.pointer(),
+        c.stride);
     keep(a, a, c);
   }
 
@@ -65,8 +98,18 @@ public final class Blas {
     checkProduct(triangle, b, b);
     Matrix stored = b.transposed ? b.t() : b;
     openblas_nolapack.cblas_dtrsm(
-        CblasRowMajor, side(b), CblasLower, op(triangle, b), CblasNonUnit,
-        stored.rows(), stored.columns(), 1, triangle.pointer(), triangle.stride, b.pointer(), b.stride);
+        CblasRowMajor,
+        side(b),
+        CblasLower,
+        op(triangle, b),
+        CblasNonUnit,
+        stored.rows(),
+        stored.columns(),
+        1,
+        triangle.pointer(),
+        triangle.stride,
+        b.pointer(),
+        b.stride);
     keep(triangle, b, b);
   }
 
@@ -75,8 +118,18 @@ public final class Blas {
     checkProduct(triangle, b, b);
     Matrix stored = b.transposed ? b.t() : b;
     openblas_nolapack.cblas_dtrmm(
-        CblasRowMajor, side(b), CblasLower, op(triangle, b), CblasNonUnit,
-        stored.rows(), stored.columns(), 1, triangle.pointer(), triangle.stride, b.pointer(), b.stride);
+        CblasRowMajor,
+        side(b),
+        CblasLower,
+        op(triangle, b),
+        CblasNonUnit,
+        stored.rows(),
+        stored.columns(),
+        1,
+        triangle.pointer(),
+        triangle.stride,
+        b.pointer(),
+        b.stride);
     keep(triangle, b, b);
   }
 
@@ -85,8 +138,18 @@ public final class Blas {
     checkProduct(triangle, b, b);
     FloatMatrix stored = b.transposed ? b.t() : b;
     openblas_nolapack.cblas_strmm(
-        CblasRowMajor, side(b), CblasLower, op(triangle, b), CblasNonUnit,
-        stored.rows(), stored.columns(), 1, triangle.pointer(), triangle.stride, b.pointer(), b.stride);
+        CblasRowMajor,
+        side(b),
+        CblasLower,
+        op(triangle, b),
+        CblasNonUnit,
+        stored.rows(),
+        stored.columns(),
+        1,
+        triangle.pointer(),
+        triangle.stride,
+        b.pointer(),
+        b.stride);
     keep(triangle, b, b);
   }
 

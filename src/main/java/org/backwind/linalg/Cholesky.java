@@ -158,7 +158,8 @@ public final class Cholesky {
     }
 
     Halves(Matrix a, int half, int size) {
-      this(a.block(0, half, 0, half), a.block(half, size, 0, half), a.block(half, size, half, size));
+      this(
+          a.block(0, half, 0, half), a.block(half, size, 0, half), a.block(half, size, half, size));
     }
   }
 }

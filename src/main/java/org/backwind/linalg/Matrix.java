@@ -18,7 +18,8 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
   }
 
   public static Matrix zeros(int rows, int columns) {
-    return new Matrix(new Layout(new Memory(DataType.DOUBLE, (long) rows * columns), rows, columns));
+    return new Matrix(
+        new Layout(new Memory(DataType.DOUBLE, (long) rows * columns), rows, columns));
   }
 
   public static Matrix identity(int size) {

@@ -2,7 +2,9 @@ package org.backwind.linalg;
 
 import org.jspecify.annotations.Nullable;
 
-/** A matrix that is read by blocks of rows, from any number of threads, and may not fit in memory. */
+/**
+ * A matrix that is read by blocks of rows, from any number of threads, and may not fit in memory.
+ */
 public interface MatrixSource {
   int rows();
 

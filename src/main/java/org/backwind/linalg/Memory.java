@@ -35,7 +35,8 @@ final class Memory {
     for (int page = 0; page < pages; page++) {
       long from = (long) page * PAGE * width;
       long to = Math.min(held * width, from + (long) PAGE * width);
-      ByteBuffer bytes = new BytePointer(start).capacity(to).limit(to).position(from).asByteBuffer();
+      ByteBuffer bytes =
+          new BytePointer(start).capacity(to).limit(to).position(from).asByteBuffer();
       doubles[page] = bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer();
       floats[page] = bytes.asFloatBuffer();
     }

@@ -29,7 +29,12 @@ public final class SparseMatrix implements MatrixSource {
    * @param starts for each row the position of its first entry, and then the number of entries
    */
   public SparseMatrix(
-      int rows, int width, int[] starts, int[] columns, double[] values, @Nullable String fingerprint) {
+      int rows,
+      int width,
+      int[] starts,
+      int[] columns,
+      double[] values,
+      @Nullable String fingerprint) {
     this.rows = rows;
     this.width = width;
     this.starts = starts;

@@ -18,8 +18,13 @@ public record SymmetricEigen(double[] values, Matrix vectors) {
     try (Matrix values = Matrix.zeros(1, vectors.rows())) {
       int info =
           openblas.LAPACKE_dsyevd(
-              LAPACK_COL_MAJOR, (byte) 'V', Cholesky.LOWER, vectors.rows(),
-              vectors.pointer(), vectors.stride, values.pointer());
+              LAPACK_COL_MAJOR,
+              (byte) 'V',
+              Cholesky.LOWER,
+              vectors.rows(),
+              vectors.pointer(),
+              vectors.stride,
+              values.pointer());
       if (info != 0) {
         throw new ArithmeticException("the eigenvalues were not found: dsyevd returned " + info);
       }

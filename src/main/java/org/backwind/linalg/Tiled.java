@@ -1,8 +1,8 @@
 package org.backwind.linalg;
 
 /**
- * The products of {@link Blas}, cut into tiles that run on all cores and can be cancelled. The tiles
- * depend on the sizes alone, so the results do not depend on the number of threads.
+ * The products of {@link Blas}, cut into tiles that run on all cores and can be cancelled. The
+ * tiles depend on the sizes alone, so the results do not depend on the number of threads.
  */
 public final class Tiled {
   /** Below this many operations, a second thread costs more than it saves. */

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Frees, when it is closed, every matrix made under it by its thread and by that thread's {@link
- * Parallel} tasks. Workspaces nest. A matrix made under none is left to the garbage collector, which
- * feels no pressure from memory off the heap.
+ * Parallel} tasks. Workspaces nest. A matrix made under none is left to the garbage collector,
+ * which feels no pressure from memory off the heap.
  */
 public final class Workspace implements AutoCloseable {
   private static final ThreadLocal<@Nullable Workspace> CURRENT = new ThreadLocal<>();

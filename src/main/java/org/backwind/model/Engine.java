@@ -1,6 +1,5 @@
 package org.backwind.model;
 
-
 /** The engine that a job asks for. */
 public enum Engine {
   AUTO,

@@ -1,7 +1,8 @@
 package org.backwind.model;
 
-
-/** Correlation as a function of r = distance / length (Rasmussen and Williams 2006, section 4.2). */
+/**
+ * Correlation as a function of r = distance / length (Rasmussen and Williams 2006, section 4.2).
+ */
 public enum KernelShape {
   EXPONENTIAL,
   GAUSSIAN,

@@ -1,6 +1,5 @@
 package org.backwind.model;
 
-
 /** A model that has no answer, for a reason that its author can mend. */
 public final class ModelException extends RuntimeException {
   private static final long serialVersionUID = 1L;

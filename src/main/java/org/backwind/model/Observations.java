@@ -34,8 +34,7 @@ public record Observations(
       String name, Expression source, MatrixSource sensitivity, double @Nullable [] origin) {}
 
   /** What the rows are, where the job says. Times are in seconds since 1970-01-01 UTC. */
-  public record Labels(
-      String @Nullable [] site, double @Nullable [] time, @Nullable String units) {
+  public record Labels(String @Nullable [] site, double @Nullable [] time, @Nullable String units) {
     public static final Labels NONE = new Labels(null, null, null);
   }
 

@@ -19,7 +19,8 @@ class MatrixTest {
   private static Matrix view(double[][] values, boolean transposed) {
     int side = Math.max(values.length, values[0].length) + 3;
     Matrix whole = Matrix.zeros(side, side);
-    Matrix view = (transposed ? whole.t() : whole).block(1, 1 + values.length, 2, 2 + values[0].length);
+    Matrix view =
+        (transposed ? whole.t() : whole).block(1, 1 + values.length, 2, 2 + values[0].length);
     view.assign(matrix(values));
     return view;
   }
@@ -50,7 +51,9 @@ class MatrixTest {
     assertThat(Cholesky.factor(factor)).isTrue();
     assertClose(Tiled.product(factor, factor.t()), a, 1e-13);
     assertClose(
-        new double[] {Cholesky.logDeterminant(factor)}, new double[] {Dense.logDeterminant(a)}, 1e-12);
+        new double[] {Cholesky.logDeterminant(factor)},
+        new double[] {Dense.logDeterminant(a)},
+        1e-12);
     for (boolean transposed : new boolean[] {false, true}) {
       Matrix b = view(Dense.identity(size), transposed);
       Cholesky.solve(factor, b);
@@ -129,6 +132,7 @@ class MatrixTest {
     assertClose(Matrix.of(sparse), a, 0);
     assertThat(SparseMatrix.ifAtMost(Dense.source(a), sparse.entries() - 1)).isNull();
     double[][] b = Dense.random(random, 700, 3);
-    assertClose(Matrix.of(sparse.times(SparseMatrix.of(Dense.source(b)))), Dense.times(a, b), 1e-14);
+    assertClose(
+        Matrix.of(sparse.times(SparseMatrix.of(Dense.source(b)))), Dense.times(a, b), 1e-14);
   }
 }

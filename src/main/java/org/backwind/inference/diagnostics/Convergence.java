@@ -16,7 +16,9 @@ public final class Convergence {
   private static final double TAIL = 0.05;
   private static final int ROUNDING_ERRORS = 1024;
 
-  /** Values that are multiples of this or more are counts or shares, not what rounding left over. */
+  /**
+   * Values that are multiples of this or more are counts or shares, not what rounding left over.
+   */
   private static final double COARSE = 0x1p-12;
 
   /**
@@ -73,7 +75,9 @@ public final class Convergence {
     return statistics;
   }
 
-  /** Each element's half-chains one after another, then the middle draws of chains of odd length. */
+  /**
+   * Each element's half-chains one after another, then the middle draws of chains of odd length.
+   */
   private static double[][] split(
       double[] values, int offset, int elements, int stride, int chains, int length) {
     double[][] columns = new double[elements][chains * length];

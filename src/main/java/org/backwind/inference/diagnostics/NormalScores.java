@@ -4,7 +4,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.statistics.distribution.NormalDistribution;
 
-/** Rank normalisation: rank r of n becomes Φ⁻¹((r − 3/8) / (n + 1/4)). Ties share their mean rank. */
+/**
+ * Rank normalisation: rank r of n becomes Φ⁻¹((r − 3/8) / (n + 1/4)). Ties share their mean rank.
+ */
 final class NormalScores {
   private static final NormalDistribution STANDARD = NormalDistribution.of(0, 1);
   private static final int MOST_TABLES = 16;

@@ -65,7 +65,9 @@ record Ordering(double[] sorted, int[] positions) {
     return folded;
   }
 
-  /** Orders a range by its place on a fine linear grid, then each cell that holds several values. */
+  /**
+   * Orders a range by its place on a fine linear grid, then each cell that holds several values.
+   */
   private void sort(int from, int to) {
     int n = to - from;
     double least = sorted[from];

@@ -58,7 +58,9 @@ final class SplitChains {
     return Math.sqrt(between / within + (length - 1.0) / length);
   }
 
-  /** Sums pairs of autocorrelations while they stay positive, and keeps them falling (Geyer 1992). */
+  /**
+   * Sums pairs of autocorrelations while they stay positive, and keeps them falling (Geyer 1992).
+   */
   double ess() {
     double size = (double) count * length;
     if (within == 0 && between == 0) {
@@ -89,7 +91,9 @@ final class SplitChains {
     return 1 - (within - lagged[lag] / count / length) / (within * (length - 1) / length + between);
   }
 
-  /** Eight independent sums keep the processor's multipliers busy, where one would wait on itself. */
+  /**
+   * Eight independent sums keep the processor's multipliers busy, where one would wait on itself.
+   */
   private void nextLags() {
     double[] x = centred;
     double s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
@@ -134,7 +138,8 @@ final class SplitChains {
         power[0][k] += pair[0][k] * pair[0][k] + pair[1][k] * pair[1][k];
       }
     }
-    FastFourierTransformer.transformInPlace(power, DftNormalization.STANDARD, TransformType.INVERSE);
+    FastFourierTransformer.transformInPlace(
+        power, DftNormalization.STANDARD, TransformType.INVERSE);
     System.arraycopy(power[0], 0, lagged, 0, length);
     known = length;
   }

@@ -1,6 +1,8 @@
 package org.backwind.inference.diagnostics;
 
-/** Sums in four interleaved parts, since the JIT may not reorder floating-point additions itself. */
+/**
+ * Sums in four interleaved parts, since the JIT may not reorder floating-point additions itself.
+ */
 final class Sums {
   private Sums() {}
 

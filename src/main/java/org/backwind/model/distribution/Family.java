@@ -58,7 +58,8 @@ public enum Family {
 
   /**
    * The log probability between the bounds, of (lower, upper, parameters…): the normaliser of a
-   * truncation. Bounds may be infinite. A flat prior's is the log of its width, or 0 if it has none.
+   * truncation. Bounds may be infinite. A flat prior's is the log of its width, or 0 if it has
+   * none.
    */
   public ScalarFunction logMass() {
     return new LogMass(this);

@@ -6,8 +6,8 @@ import org.apache.commons.numbers.gamma.GammaRatio;
 import org.apache.commons.numbers.gamma.LogGamma;
 
 /**
- * Each family's log density at {@code a} = (x, parameters…), with its partials written to {@code d}.
- * Commons Statistics has the values but no derivatives.
+ * Each family's log density at {@code a} = (x, parameters…), with its partials written to {@code
+ * d}. Commons Statistics has the values but no derivatives.
  */
 @SuppressWarnings("UnusedVariable") // The element is part of ScalarFunction's signature.
 final class LogDensities {

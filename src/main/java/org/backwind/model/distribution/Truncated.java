@@ -100,7 +100,9 @@ final class Truncated implements Marginal {
     return lower == law.least() && upper == law.greatest() ? untruncated : meanAndSd()[which];
   }
 
-  /** E g(X) = ∫ g(quantile(p)) dp by the tanh–sinh rule, which copes with heavy tails at its ends. */
+  /**
+   * E g(X) = ∫ g(quantile(p)) dp by the tanh–sinh rule, which copes with heavy tails at its ends.
+   */
   private double[] meanAndSd() {
     double median = quantile(0.5);
     double first = 0;

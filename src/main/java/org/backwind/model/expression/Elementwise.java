@@ -40,9 +40,7 @@ public final class Elementwise extends Expression {
     Sweep(Slots slots) {
       this.slots = slots;
       active =
-          IntStream.range(0, x.length)
-              .filter(k -> slots.argument(k).differentiated())
-              .toArray();
+          IntStream.range(0, x.length).filter(k -> slots.argument(k).differentiated()).toArray();
       partials = new double[slots.lanes()][active.length][size()];
     }
 

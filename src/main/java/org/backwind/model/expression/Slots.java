@@ -2,7 +2,9 @@ package org.backwind.model.expression;
 
 import org.jspecify.annotations.Nullable;
 
-/** The buffers that one node of a tape reads and writes. Each is indexed by lane, then by element. */
+/**
+ * The buffers that one node of a tape reads and writes. Each is indexed by lane, then by element.
+ */
 public final class Slots {
   final double[][] value;
   final double @Nullable [][] adjoint;

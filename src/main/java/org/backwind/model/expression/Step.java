@@ -5,6 +5,8 @@ public interface Step {
   /** Computes the node's value from its arguments' values. */
   void forward();
 
-  /** Adds the node's adjoint, times its Jacobian, to the adjoints of its differentiated arguments. */
+  /**
+   * Adds the node's adjoint, times its Jacobian, to the adjoints of its differentiated arguments.
+   */
   void backward();
 }

@@ -47,7 +47,8 @@ public final class Tape {
           reference.name(), name -> allocate(node, differentiated.contains(name), new Slots[0]));
     }
     Slots[] arguments = node.arguments().stream().map(this::slots).toArray(Slots[]::new);
-    Slots slots = allocate(node, Arrays.stream(arguments).anyMatch(Slots::differentiated), arguments);
+    Slots slots =
+        allocate(node, Arrays.stream(arguments).anyMatch(Slots::differentiated), arguments);
     Step step = node.step(slots);
     forward.add(step);
     if (slots.differentiated()) {

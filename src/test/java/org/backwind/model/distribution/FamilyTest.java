@@ -54,7 +54,8 @@ class FamilyTest {
     double logMass = value(family.logMass(), join(p, from, to));
     DoubleUnaryOperator density = x -> Math.exp(value(family.logDensity(), join(p, x)) - logMass);
     double mean = integral(x -> x * density.applyAsDouble(x), from, to);
-    double sd = Math.sqrt(integral(x -> Math.pow(x - mean, 2) * density.applyAsDouble(x), from, to));
+    double sd =
+        Math.sqrt(integral(x -> Math.pow(x - mean, 2) * density.applyAsDouble(x), from, to));
     Marginal marginal = Marginal.of(family, p, from, to);
 
     assertThat(integral(density, from, to)).isCloseTo(1, within(1e-9));
