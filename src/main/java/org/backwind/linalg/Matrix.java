@@ -92,6 +92,11 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
     return copy;
   }
 
+  /** A copy that is a transposed view if this is one, which is quicker to make. */
+  public Matrix copyInSameLayout() {
+    return transposed ? t().copy().t() : copy();
+  }
+
   /** Takes the values of a matrix of the same shape. */
   public void assign(Matrix source) {
     if (source.transposed == transposed) {

@@ -1,0 +1,138 @@
+package org.backwind.model.error;
+
+import java.util.Arrays;
+import org.backwind.linalg.Matrix;
+import org.backwind.model.ErrorModel;
+import org.backwind.model.ModelError;
+import org.backwind.model.Observations;
+import org.backwind.model.distribution.StandardNormal;
+
+/**
+ * R = measurement error + model error for some rows of the observations, before any weight, with a
+ * factor R = L·Lᵀ that is triangular in some order of the rows. Every vector has one element for
+ * each of those rows, and is changed in place. An instance belongs to one thread, and must be
+ * updated before use.
+ */
+public abstract sealed class ErrorCovariance
+    permits IndependentErrors, PersistentErrors, DenseErrors {
+  /** The derivatives of a log density. */
+  public static final class Gradient {
+    public final double[] byResidual;
+
+    /** Zero for a persistent model error of zero, where its sd has a kink. */
+    public final double[] byModelVariance;
+
+    public double byTimescale;
+    public double byWeight;
+
+    public Gradient(int size) {
+      byResidual = new double[size];
+      byModelVariance = new double[size];
+    }
+  }
+
+  private final int size;
+
+  ErrorCovariance(int size) {
+    this.size = size;
+  }
+
+  /** The cheapest form for the given rows, none of which may have an infinite sd. */
+  public static ErrorCovariance of(Observations observations, int[] rows) {
+    ErrorModel errors = observations.errors();
+    ModelError modelError = errors.modelError();
+    Timeline timeline =
+        modelError == null || modelError.persistence() == null
+            ? null
+            : new Timeline(modelError.persistence(), rows);
+    if (errors.covariance() != null) {
+      return new DenseErrors(errors.covariance(), rows, modelError != null, timeline);
+    }
+    double[] variance = Arrays.stream(rows).mapToDouble(i -> errors.sd()[i] * errors.sd()[i]).toArray();
+    return timeline == null
+        ? new IndependentErrors(variance)
+        : new PersistentErrors(variance, timeline);
+  }
+
+  public final int size() {
+    return size;
+  }
+
+  /** Whether R is diagonal. */
+  public final boolean independent() {
+    return this instanceof IndependentErrors;
+  }
+
+  /**
+   * Sets each row's model error variance, and the timescale in hours if model errors persist.
+   *
+   * @return false if R is not positive definite; nothing else may then be used
+   */
+  public abstract boolean update(double[] modelVariance, double timescaleHours);
+
+  /** log det R. */
+  public abstract double logDeterminant();
+
+  /** R[i, j]. */
+  public abstract double covariance(int i, int j);
+
+  /** L[i, i]: the sd of a row's error given the errors before it. */
+  public abstract double innovationSd(int i);
+
+  /** x ← L⁻¹·x. */
+  public abstract void whiten(double[] x);
+
+  /** x ← L⁻¹·x, for a matrix with one row for each row of R. */
+  public abstract void whiten(Matrix x);
+
+  /** x ← R⁻¹·x. */
+  public abstract void solve(double[] x);
+
+  /** x ← R⁻¹·x, for a matrix with one row for each row of R. */
+  public abstract void solve(Matrix x);
+
+  /** x ← L·x, which turns standard normal noise into errors. */
+  public abstract void colour(double[] x);
+
+  /** The diagonal of R⁻¹: the precision of each error given all the others. */
+  public abstract double[] inverseDiagonal();
+
+  /** log N(residual; 0, R / weight). */
+  public final double logDensity(double[] residual, double weight) {
+    return logDensity(misfit(residual), weight);
+  }
+
+  /** log N(residual; 0, R / weight), whose derivatives overwrite {@code gradient}. */
+  public final double logDensity(double[] residual, double weight, Gradient gradient) {
+    double misfit = differentiate(residual, weight, gradient);
+    gradient.byWeight = 0.5 * (size / weight - misfit);
+    return logDensity(misfit, weight);
+  }
+
+  /** rᵀ·R⁻¹·r. */
+  public abstract double misfit(double[] residual);
+
+  /** Fills in all derivatives but that by the weight, and returns the misfit. */
+  abstract double differentiate(double[] residual, double weight, Gradient gradient);
+
+  private double logDensity(double misfit, double weight) {
+    return 0.5 * (size * Math.log(weight) - logDeterminant() - weight * misfit)
+        - size * StandardNormal.LOG_ROOT_TWO_PI;
+  }
+
+  /** Σ log x, by products, since a logarithm costs as much as the rest of a row's work. */
+  static double sumOfLogs(double[] positive) {
+    double sum = 0;
+    double product = 1;
+    for (double value : positive) {
+      double next = product * value;
+      if (next > 1e-280 && next < 1e280) {
+        product = next;
+      } else {
+        sum += Math.log(product);
+        product = value;
+      }
+    }
+    return sum + Math.log(product);
+  }
+}

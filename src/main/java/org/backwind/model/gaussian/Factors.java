@@ -1,0 +1,100 @@
+package org.backwind.model.gaussian;
+
+import java.util.Arrays;
+import java.util.function.DoubleUnaryOperator;
+import org.backwind.linalg.Cholesky;
+import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Parallel;
+import org.backwind.linalg.SymmetricEigen;
+import org.backwind.model.Correlation;
+
+/** The matrices of a correlation's factors. A length matters only to a kernel. */
+public final class Factors {
+  /** Products of smaller correlations would be subnormal, which is many times slower. */
+  private static final double NEGLIGIBLE = 1e-100;
+
+  private static final int ROWS_PER_TASK = 64;
+
+  private Factors() {}
+
+  public static Matrix matrix(Correlation.Factor factor, double length) {
+    if (factor instanceof Correlation.Kernel kernel) {
+      return symmetric(kernel, correlation(kernel, length));
+    }
+    return factor instanceof Correlation.Given given
+        ? Matrix.of(given.matrix())
+        : Matrix.identity(factor.size());
+  }
+
+  /** The derivative of a kernel's matrix by its length. */
+  public static Matrix slope(Correlation.Kernel kernel, double length) {
+    return symmetric(kernel, d -> -kernel.shape().slope(d / length) * d / (length * length));
+  }
+
+  /** The length of each factor, from those of the kernels alone; NaN for the other factors. */
+  public static double[] lengths(Correlation correlation, double[] kernelLengths) {
+    double[] lengths = new double[correlation.factors().size()];
+    for (int f = 0, kernel = 0; f < lengths.length; f++) {
+      boolean isKernel = correlation.factors().get(f) instanceof Correlation.Kernel;
+      lengths[f] = isKernel ? kernelLengths[kernel++] : Double.NaN;
+    }
+    return lengths;
+  }
+
+  /** Fills a matrix with a kernel's rows from {@code firstRow} on. */
+  static void fill(Correlation.Kernel kernel, double length, int firstRow, Matrix into) {
+    fill(kernel, correlation(kernel, length), firstRow, into, false);
+  }
+
+  /** A square root, which is lower triangular unless the factor is singular. */
+  static Kronecker.Part root(Correlation.Factor factor, double length) {
+    Matrix matrix = matrix(factor, length);
+    if (Cholesky.factor(matrix)) {
+      return new Kronecker.Triangle(matrix);
+    }
+    matrix.close();
+    try (Matrix singular = matrix(factor, length)) {
+      // A kernel is semidefinite to rounding. A user's matrix may have lost more digits than that,
+      // which pivoting would magnify.
+      return new Kronecker.Full(
+          factor instanceof Correlation.Kernel
+              ? Cholesky.pivotedRoot(singular)
+              : clippedRoot(singular));
+    }
+  }
+
+  private static Matrix clippedRoot(Matrix matrix) {
+    SymmetricEigen eigen = SymmetricEigen.of(matrix);
+    double noise = matrix.rows() * Math.ulp(eigen.values()[matrix.rows() - 1]);
+    eigen.vectors().scaleRows(Arrays.stream(eigen.values()).map(v -> v > noise ? Math.sqrt(v) : 0).toArray());
+    return eigen.vectors().t();
+  }
+
+  private static DoubleUnaryOperator correlation(Correlation.Kernel kernel, double length) {
+    return distance -> kernel.shape().correlation(distance / length);
+  }
+
+  private static Matrix symmetric(Correlation.Kernel kernel, DoubleUnaryOperator ofDistance) {
+    Matrix matrix = Matrix.zeros(kernel.size(), kernel.size());
+    fill(kernel, ofDistance, 0, matrix, true);
+    matrix.mirrorLower();
+    return matrix;
+  }
+
+  private static void fill(
+      Correlation.Kernel kernel, DoubleUnaryOperator ofDistance, int firstRow, Matrix into, boolean lower) {
+    Parallel.forRanges(
+        into.rows(),
+        ROWS_PER_TASK,
+        (from, to) -> {
+          double[] row = new double[kernel.size()];
+          for (int i = from; i < to; i++) {
+            for (int j = 0; j < (lower ? i + 1 : row.length); j++) {
+              double value = ofDistance.applyAsDouble(kernel.distance(firstRow + i, j));
+              row[j] = Math.abs(value) < NEGLIGIBLE ? 0 : value;
+            }
+            into.putRow(i, row);
+          }
+        });
+  }
+}

@@ -1,0 +1,64 @@
+package org.backwind.model.gaussian;
+
+import static org.backwind.linalg.Dense.assertClose;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.backwind.linalg.Blas;
+import org.backwind.linalg.Dense;
+import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Tiled;
+import org.backwind.model.Correlation;
+import org.backwind.model.KernelShape;
+import org.backwind.model.expression.Expressions;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class KroneckerTest {
+  private static final double LENGTH = 2;
+
+  private static Correlation.Kernel kernel(KernelShape shape, double[][] points) {
+    return new Correlation.Kernel(shape, Expressions.constant(LENGTH), points);
+  }
+
+  @ParameterizedTest
+  @EnumSource(KernelShape.class)
+  void matchesTheProductMultipliedOutWithSingularFactors(KernelShape shape) {
+    Random random = new Random(shape.name().hashCode());
+    double[][] points = Dense.random(random, 17, 3);
+    points[1] = points[0];
+    List<Correlation.Factor> factors =
+        new ArrayList<>(
+            List.of(
+                kernel(shape, points),
+                new Correlation.Identity(2),
+                kernel(shape, Dense.random(random, 2, 1)),
+                new Correlation.Given(Dense.source(new double[][] {{1, -1, 0}, {-1, 1, 0}, {0, 0, 1}}))));
+    Collections.shuffle(factors, random);
+    Correlation correlation = new Correlation(factors);
+    double[][] expected = DenseCorrelation.of(correlation);
+
+    Matrix product = Matrix.identity(expected.length);
+    Kronecker.of(correlation, LENGTH, LENGTH).apply(product.t());
+    assertClose(product, expected, 1e-14);
+
+    Kronecker root = Kronecker.root(correlation, LENGTH, LENGTH);
+    Matrix transposed = Matrix.identity(expected.length);
+    root.applyTransposed(transposed);
+    assertClose(Tiled.product(transposed, transposed.t()), expected, 1e-13);
+    root.apply(transposed);
+    assertClose(transposed, expected, 1e-13);
+  }
+
+  @ParameterizedTest
+  @EnumSource(KernelShape.class)
+  void theSlopeMatchesFiniteDifferences(KernelShape shape) {
+    Correlation.Kernel kernel = kernel(shape, Dense.random(new Random(1), 9, 2));
+    Matrix difference = Matrix.zeros(9, 9);
+    Blas.axpy(0.5e5, Factors.matrix(kernel, LENGTH + 1e-5), difference);
+    Blas.axpy(-0.5e5, Factors.matrix(kernel, LENGTH - 1e-5), difference);
+    assertClose(Factors.slope(kernel, LENGTH).toArray(), difference.toArray(), 1e-8);
+  }
+}
