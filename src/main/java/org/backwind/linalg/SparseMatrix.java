@@ -60,6 +60,7 @@ public final class SparseMatrix implements MatrixSource {
     SparseBuilder builder = new SparseBuilder(rows);
     SparseRow row = new SparseRow(width);
     for (int i = 0; i < rows; i++) {
+      Parallel.checkCancelled();
       filler.accept(row, i);
       row.sort();
       for (int entry = 0; entry < row.size(); entry++) {
@@ -67,6 +68,20 @@ public final class SparseMatrix implements MatrixSource {
       }
       builder.endRow();
       row.clear();
+    }
+    return SparseBuilder.join(List.of(builder), width, null);
+  }
+
+  /** The rows of all the parts, in order. */
+  public static SparseMatrix stack(List<SparseMatrix> parts, int width) {
+    SparseBuilder builder = new SparseBuilder(parts.stream().mapToInt(SparseMatrix::rows).sum());
+    for (SparseMatrix part : parts) {
+      for (int i = 0; i < part.rows; i++) {
+        for (int entry = part.starts[i]; entry < part.starts[i + 1]; entry++) {
+          builder.add(part.columns[entry], part.values[entry]);
+        }
+        builder.endRow();
+      }
     }
     return SparseBuilder.join(List.of(builder), width, null);
   }
@@ -159,12 +174,6 @@ public final class SparseMatrix implements MatrixSource {
     }
   }
 
-  /** A view of the rows {@code [from, to)}. */
-  public SparseMatrix rows(int from, int to) {
-    int[] kept = Arrays.copyOfRange(starts, from, to + 1);
-    return new SparseMatrix(to - from, width, kept, columns, values, null);
-  }
-
   /** A copy of the given rows. */
   public SparseMatrix select(int[] picks) {
     return ofRows(picks.length, width, (row, i) -> row.add(1, this, picks[i]));
@@ -172,14 +181,56 @@ public final class SparseMatrix implements MatrixSource {
 
   public double[] times(double[] vector) {
     double[] product = new double[rows];
-    for (int i = 0; i < rows; i++) {
-      double sum = 0;
-      for (int entry = starts[i]; entry < starts[i + 1]; entry++) {
-        sum += values[entry] * vector[columns[entry]];
-      }
-      product[i] = sum;
-    }
+    Arrays.setAll(product, i -> dot(i, vector));
     return product;
+  }
+
+  public double dot(int row, double[] vector) {
+    double even = 0;
+    double odd = 0;
+    int entry = starts[row];
+    for (; entry + 1 < starts[row + 1]; entry += 2) {
+      even += values[entry] * vector[columns[entry]];
+      odd += values[entry + 1] * vector[columns[entry + 1]];
+    }
+    return even + odd + (entry < starts[row + 1] ? values[entry] * vector[columns[entry]] : 0);
+  }
+
+  /** Adds a multiple of a row to a dense vector. */
+  public void addRow(int row, double factor, double[] into) {
+    for (int entry = starts[row]; factor != 0 && entry < starts[row + 1]; entry++) {
+      into[columns[entry]] += factor * values[entry];
+    }
+  }
+
+  /** The first column of a matrix that is an identity between columns of zeros, or else −1. */
+  public int identityOffset() {
+    for (int i = 0; i < rows; i++) {
+      int entry = starts[i];
+      if (starts[i + 1] != entry + 1 || values[entry] != 1 || columns[entry] != columns[starts[0]] + i) {
+        return -1;
+      }
+    }
+    return rows == 0 ? -1 : columns[starts[0]];
+  }
+
+  public SparseMatrix transpose() {
+    int[] next = new int[width + 1];
+    for (int entry = starts[0]; entry < starts[rows]; entry++) {
+      next[columns[entry] + 1]++;
+    }
+    for (int j = 0; j < width; j++) {
+      next[j + 1] += next[j];
+    }
+    SparseMatrix t = new SparseMatrix(width, rows, next.clone(), new int[entries()], new double[entries()], null);
+    for (int i = 0; i < rows; i++) {
+      for (int entry = starts[i]; entry < starts[i + 1]; entry++) {
+        int at = next[columns[entry]]++;
+        t.columns[at] = i;
+        t.values[at] = values[entry];
+      }
+    }
+    return t;
   }
 
   public SparseMatrix times(SparseMatrix other) {

@@ -54,6 +54,13 @@ public abstract sealed class ErrorCovariance
         : new PersistentErrors(variance, timeline);
   }
 
+  /** Independent errors with known variances, ready for use. */
+  public static ErrorCovariance diagonal(double[] variance) {
+    ErrorCovariance errors = new IndependentErrors(variance);
+    errors.update(new double[variance.length], Double.NaN);
+    return errors;
+  }
+
   public final int size() {
     return size;
   }
