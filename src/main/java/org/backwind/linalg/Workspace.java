@@ -62,9 +62,19 @@ public final class Workspace implements AutoCloseable {
     };
   }
 
+  /** Leaves this workspace but keeps its matrices, until any thread closes what is returned. */
+  public AutoCloseable detach() {
+    CURRENT.set(outer);
+    return this::free;
+  }
+
   @Override
   public void close() {
     CURRENT.set(outer);
+    free();
+  }
+
+  private void free() {
     List.copyOf(held).forEach(Memory::free);
   }
 
