@@ -83,7 +83,7 @@
     </dependency>
     <dependency>
       <groupId>com.github.kagkarlsson</groupId>
-      <artifactId>db-scheduler-spring-boot-4-starter</artifactId>
+      <artifactId>db-scheduler</artifactId>
       <version>16.12.0</version>
     </dependency>
     <dependency>
@@ -251,6 +251,14 @@
       <resource>
         <directory>db</directory>
         <targetPath>db/migration</targetPath>
+      </resource>
+      <resource>
+        <directory>examples/methane</directory>
+        <targetPath>static/examples/methane</targetPath>
+        <includes>
+          <include>*.json</include>
+          <include>*.csv</include>
+        </includes>
       </resource>
     </resources>
     <plugins>
