@@ -22,6 +22,7 @@
     <commons-statistics.version>1.3</commons-statistics.version>
     <commons-rng.version>1.7</commons-rng.version>
     <commons-numbers.version>1.3</commons-numbers.version>
+    <antlr.version>4.13.2</antlr.version>
     <!-- The jar holds the natives of the building platform only; profiles below switch these. -->
     <native.platform>linux-x86_64</native.platform>
     <postgres.platform>linux-amd64</postgres.platform>
@@ -195,6 +196,18 @@
       <version>${commons-numbers.version}</version>
     </dependency>
 
+    <!-- Reading jobs -->
+    <dependency>
+      <groupId>org.antlr</groupId>
+      <artifactId>antlr4-runtime</artifactId>
+      <version>${antlr.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <version>1.14.0</version>
+    </dependency>
+
     <!-- File formats -->
     <dependency>
       <groupId>io.jhdf</groupId>
@@ -279,6 +292,21 @@
                 <excludeInfoProperty>time</excludeInfoProperty>
               </excludeInfoProperties>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.antlr</groupId>
+        <artifactId>antlr4-maven-plugin</artifactId>
+        <version>${antlr.version}</version>
+        <configuration>
+          <listener>false</listener>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>antlr4</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>
@@ -377,7 +405,7 @@
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:ArrayRecordComponent:OFF</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:ArrayRecordComponent:OFF -XepExcludedPaths:.*/generated-sources/.*</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>

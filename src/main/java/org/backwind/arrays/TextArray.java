@@ -33,7 +33,7 @@ public final class TextArray implements DataArray {
 
   @Override
   public double[] numbers() {
-    throw new IllegalStateException("The array holds text where numbers are needed.");
+    throw new ArrayException("The array holds text where numbers are needed.", null);
   }
 
   @Override

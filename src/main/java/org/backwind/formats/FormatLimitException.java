@@ -7,4 +7,9 @@ public final class FormatLimitException extends FormatException {
   public FormatLimitException(String message) {
     super(message);
   }
+
+  @Override
+  public boolean pastLimit() {
+    return true;
+  }
 }

@@ -10,11 +10,7 @@ public final class InvalidJobException extends RuntimeException {
   private final transient List<Fault> faults;
   private final boolean pastLimit;
 
-  public InvalidJobException(List<Fault> faults) {
-    this(faults, false);
-  }
-
-  InvalidJobException(List<Fault> faults, boolean pastLimit) {
+  public InvalidJobException(List<Fault> faults, boolean pastLimit) {
     super(faults.stream().map(Fault::detail).collect(Collectors.joining("; ")));
     this.faults = List.copyOf(faults);
     this.pastLimit = pastLimit;

@@ -1,0 +1,161 @@
+package org.backwind.job.array;
+
+import static org.backwind.job.document.Refusal.need;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.backwind.arrays.DataArray;
+import org.backwind.arrays.TextArray;
+import org.backwind.job.ArraySource;
+import org.backwind.job.ArraySource.DataFile;
+import org.backwind.job.document.Field;
+import org.backwind.linalg.MatrixSource;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads an array in any of its forms, and leaves its files in the document as ids. */
+public final class ArrayReader {
+  /** What a chooser of the row axis answers if the dimensions' names do not tell. */
+  public static final int UNDECIDED = -1;
+
+  private ArrayReader() {}
+
+  public static JobArray read(Field field) {
+    return read(field, axes -> UNDECIDED);
+  }
+
+  /**
+   * @param rowAxis which of a file's axes to put first; it overrules {@code transpose}
+   */
+  public static JobArray read(Field field, ToIntFunction<List<Axis>> rowAxis) {
+    if (!field.required().node().isObject()) {
+      return checked(field, InlineArrays.read(field), null, null);
+    }
+    field.expect("ArrayReference");
+    List<@Nullable JobArray> parts = new ArrayList<>();
+    for (DataFile file : files(field)) {
+      parts.add(field.attempt(f -> part(f, file, rowAxis)));
+    }
+    JobArray array = stack(parts.stream().map(part -> need(part)).toList());
+    return field.has("columns") ? columns(array, field.get("columns")) : array;
+  }
+
+  private static List<DataFile> files(Field field) {
+    if (Stream.of("file", "files", "inversion").filter(field::has).count() != 1) {
+      throw field.fault("must have exactly one of 'file', 'files' and 'inversion'");
+    }
+    if (field.has("array") != field.has("inversion") || (field.has("array") && field.has("variable"))) {
+      throw field.fault("must give 'array' with an 'inversion', and 'variable' with a file");
+    }
+    ArraySource source = field.reading().source();
+    if (field.has("inversion")) {
+      DataFile copy =
+          source.inversionArray(field.get("inversion").text(), field.get("array").text());
+      ((ObjectNode) field.node()).remove(List.of("inversion", "array"));
+      field.get("file").set(copy.id());
+      return List.of(copy);
+    }
+    List<Field> names = field.has("file") ? List.of(field.get("file")) : field.get("files").items();
+    if (names.isEmpty()) {
+      throw field.get("files").fault("is empty");
+    }
+    List<@Nullable DataFile> found = new ArrayList<>();
+    names.forEach(name -> found.add(name.attempt(f -> source.file(f.text()))));
+    List<DataFile> files = found.stream().map(file -> need(file)).toList();
+    if (field.has("file")) {
+      field.get("file").set(files.get(0).id());
+    } else {
+      field.get("files").set(files.stream().map(DataFile::id).toList());
+    }
+    return files;
+  }
+
+  private static JobArray part(Field field, DataFile file, ToIntFunction<List<Axis>> rowAxis) {
+    field.reading().use(file);
+    DataArray data = file.array(field.has("variable") ? field.get("variable").text() : null);
+    String units = field.has("units") ? field.get("units").text() : data.units();
+    JobArray array = checked(field, data, file.id(), units);
+    boolean transpose = field.get("transpose").flag();
+    if (array.rank() < 2) {
+      return array;
+    }
+    int axis = rowAxis.applyAsInt(array.axes());
+    if (axis == UNDECIDED) {
+      axis = transpose ? array.rank() - 1 : 0;
+    }
+    return axis == 0 ? array : array.withRowAxis(axis);
+  }
+
+  private static JobArray checked(
+      Field field, DataArray data, @Nullable String fileId, @Nullable String units) {
+    List<Axis> axes = Axis.of(data, fileId);
+    if (Axis.count(axes) == 0) {
+      throw field.fault("is empty");
+    }
+    for (int k = 0; k < axes.size(); k++) {
+      List<Axis> others = new ArrayList<>(axes);
+      field.reading().limitVector(field, others.remove(k).size());
+      if (Axis.count(others) > Integer.MAX_VALUE) {
+        throw field.reading().pastLimit(field, "is " + Axis.describe(axes) + ", which is too large");
+      }
+    }
+    return new JobArray(field, data, axes, units == null || units.isBlank() ? null : units.strip());
+  }
+
+  private static JobArray stack(List<JobArray> parts) {
+    JobArray first = parts.get(0);
+    if (parts.size() == 1) {
+      return first;
+    }
+    Field files = first.field().get("files");
+    List<Axis> rowAxes =
+        parts.stream().map(part -> part.rank() == 0 ? Axis.plain(1) : part.axes().get(0)).toList();
+    long rows = rowAxes.stream().mapToLong(Axis::size).sum();
+    files.reading().limitVector(files, rows);
+    List<Axis> axes = new ArrayList<>(first.columnAxes());
+    axes.add(0, Axis.joined(rowAxes, (int) rows));
+    if (parts.stream().anyMatch(JobArray::isText) && parts.stream().allMatch(p -> p.rank() <= 1)) {
+      String[] texts = parts.stream().map(JobArray::texts).flatMap(Arrays::stream).toArray(String[]::new);
+      return new JobArray(first.field(), TextArray.vector(texts), axes, null);
+    }
+    List<Field> items = files.items();
+    long width = Axis.count(first.columnAxes());
+    Frame columns = new Frame((int) width, items.get(0).path() + " has " + width);
+    String units = parts.stream().map(JobArray::units).filter(Objects::nonNull).findFirst().orElse(null);
+    List<MatrixSource> matrices = new ArrayList<>();
+    for (int k = 0; k < parts.size(); k++) {
+      JobArray part = parts.get(k);
+      Field item = items.get(k);
+      columns.requireSize(item, Axis.count(part.columnAxes()), "column");
+      int[] order = columns.join(item, item.path(), part.columnAxes());
+      double factor = Units.factor(item, part.units(), units, 1);
+      matrices.add(Matrices.scale(Matrices.pick(part.matrix(), null, order), factor));
+    }
+    return new JobArray(first.field(), first.data(), axes, units).with(Matrices.stack(matrices), axes);
+  }
+
+  private static JobArray columns(JobArray array, Field range) {
+    List<Field> ends = range.items();
+    if (ends.size() != 2) {
+      throw range.fault("must be [from, to], where 'to' is the first column not taken");
+    }
+    if (array.rank() < 2) {
+      throw range.fault("needs a matrix, and the array has " + array.rank() + " dimension");
+    }
+    long width = Axis.count(array.columnAxes());
+    long from = ends.get(0).integer(0, Integer.MAX_VALUE);
+    long to = ends.get(1).integer(0, Integer.MAX_VALUE);
+    if (from >= to || to > width) {
+      throw range.fault("is [%d, %d), but the matrix has the columns [0, %d)".formatted(from, to, width));
+    }
+    range.reading().claimVector(range, to - from);
+    int[] taken = IntStream.range((int) from, (int) to).toArray();
+    Axis axis = array.rank() == 2 ? array.axes().get(1).pick(taken) : Axis.plain(taken.length);
+    return array.with(Matrices.pick(array.matrix(), null, taken), List.of(array.axes().get(0), axis));
+  }
+}

@@ -1,0 +1,58 @@
+package org.backwind.job.array;
+
+import static org.backwind.job.document.Wording.quote;
+
+import org.backwind.job.document.Place;
+import org.jspecify.annotations.Nullable;
+
+/** The factors that bring arrays to the units of what they are added to. */
+public final class Units {
+  private static final String REMEDY =
+      "; if the file is mislabelled, give the true 'units' beside its 'file'";
+
+  private Units() {}
+
+  /** The factor from one unit, to some power, to another; 1 if either is not stated. */
+  public static double factor(Place place, @Nullable String from, @Nullable String to, int power) {
+    if (from == null || to == null || from.equals(to)) {
+      return 1;
+    }
+    Unit own = Unit.parse(from);
+    Unit target = Unit.parse(to);
+    double factor = own.in(target.pow(power));
+    if (Double.isNaN(factor)) {
+      // Covariances often carry the label of the values that they describe.
+      factor = Math.pow(own.in(target), power);
+    }
+    if (Double.isNaN(factor)) {
+      throw place.fault("is in " + quote(from) + ", which cannot be converted to " + quote(to) + REMEDY);
+    }
+    return factor;
+  }
+
+  /** The factor on coefficients, such as a sensitivity, so that coefficient × source is a target. */
+  public static double coefficientFactor(
+      Place place, @Nullable String coefficient, @Nullable String source, @Nullable String target) {
+    if (coefficient == null || target == null) {
+      return 1;
+    }
+    Unit own = Unit.parse(coefficient);
+    Unit wanted = Unit.parse(target);
+    Unit per = Unit.parse(source == null ? "1" : source);
+    double factor = own.times(per).in(wanted);
+    if (Double.isNaN(factor)) {
+      // Labelled as the target, meaning "for each unit of the source".
+      factor = own.in(wanted);
+    }
+    if (!Double.isNaN(factor)) {
+      return factor;
+    }
+    if (own.isOne() || per.isOne()) {
+      // The source's units are whatever the coefficients imply, which leaves the mole fractions.
+      return own.fractionIn(wanted);
+    }
+    throw place.fault(
+        "is in %s and multiplies values in %s, which does not give %s%s"
+            .formatted(quote(coefficient), quote(String.valueOf(source)), quote(target), REMEDY));
+  }
+}
