@@ -6,10 +6,10 @@ import java.util.Arrays;
  * Finite values in ascending order, with where each came from. The JDK cannot sort doubles with
  * their positions, and its sort is several times slower than these two radix passes.
  */
-record Ordering(double[] sorted, int[] positions) {
+public record Ordering(double[] sorted, int[] positions) {
   private static final int INSERTION_LIMIT = 24;
 
-  static Ordering of(double[] values) {
+  public static Ordering of(double[] values) {
     Ordering ordering = new Ordering(values.clone(), new int[values.length]);
     for (int i = 0; i < values.length; i++) {
       ordering.positions[i] = i;
@@ -23,7 +23,7 @@ record Ordering(double[] sorted, int[] positions) {
   }
 
   /** Interpolates between order statistics, as NumPy does by default. */
-  double quantile(double p) {
+  public double quantile(double p) {
     double at = p * (size() - 1);
     int below = (int) at;
     int above = Math.min(below + 1, size() - 1);
