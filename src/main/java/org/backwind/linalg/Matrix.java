@@ -2,6 +2,8 @@ package org.backwind.linalg;
 
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.function.Consumer;
+import org.backwind.model.gaussian.Layout;
 import org.bytedeco.javacpp.DoublePointer;
 import org.nd4j.linalg.api.buffer.DataType;
 
@@ -70,6 +72,25 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
     double[] values = new double[columns()];
     getRow(row, values);
     return values;
+  }
+
+  /** Applies an operation on rows to vectors in the heap, with this matrix as its scratch space. */
+  public void transform(Consumer<Matrix> operation, double[][] from, double[][] to) {
+    for (int row = 0; row < from.length; row++) {
+      putRow(row, from[row]);
+    }
+    operation.accept(this);
+    for (int row = 0; row < from.length; row++) {
+      getRow(row, to[row]);
+    }
+  }
+
+  /** What an operation on rows makes of a single vector. */
+  public static double[] transformed(Consumer<Matrix> operation, double[] vector) {
+    try (Matrix row = row(vector)) {
+      operation.accept(row);
+      return row.getRow(0);
+    }
   }
 
   /** The values, row after row. */

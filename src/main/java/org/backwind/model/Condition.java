@@ -9,6 +9,17 @@ public sealed interface Condition {
   /** Where the job states it, as a JSON pointer. */
   String pointer();
 
+  /** The expressions that it constrains. */
+  default List<Expression> expressions() {
+    if (this instanceof Inequality inequality) {
+      return List.of(inequality.lesser, inequality.greater);
+    }
+    if (this instanceof Noisy noisy) {
+      return noisy.parameters;
+    }
+    return List.of(this instanceof Exact exact ? exact.difference : ((LogLikelihood) this).terms);
+  }
+
   /** {@code difference == 0}, where the difference is the left side less the right, as written. */
   record Exact(String pointer, Expression difference) implements Condition {}
 

@@ -13,7 +13,11 @@ public final class ModelException extends RuntimeException {
 
   /** A fault in one variable's prior. */
   public static ModelException inPrior(String variable, String detail) {
-    return new ModelException("/priors/" + variable.replace("~", "~0").replace("/", "~1"), detail);
+    return new ModelException(priorPointer(variable), detail);
+  }
+
+  public static String priorPointer(String variable) {
+    return "/priors/" + variable.replace("~", "~0").replace("/", "~1");
   }
 
   /** The part of the job at fault, as a JSON pointer. */

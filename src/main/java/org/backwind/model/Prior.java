@@ -32,6 +32,26 @@ public record Prior(
     return lower != null || upper != null;
   }
 
+  /** What bounds the variable from below: its truncation, and a uniform's own limit. */
+  public List<Expression> lowerBounds() {
+    return bounds(lower, 0);
+  }
+
+  public List<Expression> upperBounds() {
+    return bounds(upper, 1);
+  }
+
+  private List<Expression> bounds(@Nullable Expression truncation, int parameter) {
+    List<Expression> bounds = new ArrayList<>();
+    if (truncation != null) {
+      bounds.add(truncation);
+    }
+    if (family == Family.UNIFORM) {
+      bounds.add(parameters.get(parameter));
+    }
+    return bounds;
+  }
+
   /** The variables that the parameters, the bounds and the correlation lengths use. */
   public Set<String> parents() {
     List<Expression> parts = new ArrayList<>(parameters);

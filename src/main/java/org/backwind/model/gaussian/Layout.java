@@ -1,5 +1,6 @@
 package org.backwind.model.gaussian;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import org.backwind.model.Variable;
 public final class Layout {
   private final List<Variable> variables;
   private final Map<String, Integer> offsets = new HashMap<>();
+  private final int[] starts;
   private final int size;
 
   private Layout(List<Variable> variables) {
@@ -20,6 +22,7 @@ public final class Layout {
       offset = Math.addExact(offset, variable.size());
     }
     size = offset;
+    starts = variables.stream().map(Variable::name).mapToInt(offsets::get).toArray();
   }
 
   public static Layout of(List<Variable> variables) {
@@ -44,9 +47,18 @@ public final class Layout {
 
   /** The variable that an element of the state belongs to. */
   public Variable owner(int element) {
-    return variables.stream()
-        .filter(variable -> element < offset(variable.name()) + variable.size())
-        .findFirst()
-        .orElseThrow();
+    int found = Arrays.binarySearch(starts, element);
+    return variables.get(found >= 0 ? found : -found - 2);
+  }
+
+  /** An element's position in its own variable. */
+  public int position(int element) {
+    return element - offset(owner(element).name());
+  }
+
+  /** An element as a job would write it. */
+  public String name(int element) {
+    Variable owner = owner(element);
+    return owner.name() + (owner.size() == 1 ? "" : "[" + owner.labels().get(position(element)) + "]");
   }
 }

@@ -1,0 +1,81 @@
+package org.backwind.inference.mcmc;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.backwind.linalg.Matrix;
+import org.backwind.linalg.SymmetricEigen;
+import org.backwind.linalg.Tiled;
+import org.backwind.linalg.Vectors;
+import org.backwind.linalg.Workspace;
+
+/** Corrects a metric by what the draws themselves show. */
+final class Adaptation {
+  private static final double NUDGE = Double.parseDouble(System.getProperty("nudge", "0.5"));
+  private static final double GRAD = Double.parseDouble(System.getProperty("gradw", "0"));
+
+  /** The draws for each dimension from which their full covariance is worth using. */
+  private static final int DRAWS_PER_DIMENSION = Integer.getInteger("dpd", 8);
+
+  private Adaptation() {}
+
+  /** Takes over the metric, and returns it or its replacement. */
+  static Metric correct(Metric metric, Trace trace, boolean walled) {
+    List<double[]> positions = trace.positions();
+    if (metric instanceof DenseMetric dense && positions.size() >= DRAWS_PER_DIMENSION * metric.dimension()) {
+      try (dense; Matrix precision = Matrix.zeros(metric.dimension(), metric.dimension())) {
+        Workspace.run(() -> blend(dense, trace, walled, precision));
+        return DenseMetric.of(precision);
+      }
+    }
+    double[] seen = Trace.variances(positions);
+    double[] expected = metric.variances();
+    double[] gseen = Trace.variances(trace.gradients());
+    double[] gexp = metric.precisions();
+    double[] factors = new double[seen.length];
+    Arrays.setAll(factors, i -> Math.pow(Math.min(16, Math.max(1 / 16.0, seen[i] / expected[i])), NUDGE / 2)
+      * Math.pow(Math.min(16, Math.max(1 / 16.0, gexp[i] / gseen[i])), GRAD / 2));
+    metric.scale(factors);
+    return metric;
+  }
+
+  /**
+   * The covariance Σ with Σ·cov(gradient)·Σ = cov(position), their geometric mean. It minimises the
+   * Fisher divergence from a normal, and is exact for a normal from any draws that span the space.
+   */
+  private static void blend(DenseMetric metric, Trace trace, boolean walled, Matrix precision) {
+    Matrix spread = covariance(trace.positions(), metric::whiten);
+    Matrix inner = power(spread, -1);
+    if (!walled) {
+      Matrix root = power(spread, 0.5);
+      Matrix inverseRoot = power(spread, -0.5);
+      Matrix middle = power(Tiled.product(Tiled.product(root, covariance(trace.gradients(), metric::pull)), root), 0.5);
+      inner = Tiled.product(Tiled.product(inverseRoot, middle), inverseRoot);
+    }
+    Matrix toWhite = Matrix.identity(metric.dimension());
+    metric.whiten(toWhite);
+    Tiled.gemm(1, Tiled.product(toWhite, inner), toWhite.t(), 0, precision);
+  }
+
+  /** Of whitened vectors, shrunk a little towards the identity that the metric expects. */
+  private static Matrix covariance(List<double[]> vectors, Consumer<Matrix> whiten) {
+    double[] mean = Vectors.mean(vectors);
+    Matrix rows = Matrix.zeros(vectors.size(), mean.length);
+    for (int k = 0; k < vectors.size(); k++) {
+      rows.putRow(k, Vectors.difference(vectors.get(k), mean));
+    }
+    whiten.accept(rows);
+    Matrix covariance = Matrix.identity(mean.length);
+    double trust = vectors.size() / (vectors.size() + 2.0 * mean.length);
+    Tiled.syrk(trust / vectors.size(), rows.t(), 1 - trust, covariance);
+    covariance.mirrorLower();
+    return covariance;
+  }
+
+  private static Matrix power(Matrix symmetric, double power) {
+    SymmetricEigen eigen = SymmetricEigen.of(symmetric);
+    double least = 1e-14 * eigen.values()[symmetric.rows() - 1];
+    eigen.vectors().scaleRows(Arrays.stream(eigen.values()).map(v -> Math.pow(Math.max(v, least), power / 2)).toArray());
+    return Tiled.product(eigen.vectors().t(), eigen.vectors());
+  }
+}

@@ -1,0 +1,153 @@
+package org.backwind.inference.mcmc;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Parallel;
+import org.backwind.linalg.Vectors;
+import org.backwind.model.density.DensityEvaluator;
+import org.backwind.model.density.JointDensity;
+
+/**
+ * Climbs from several points in step, by L-BFGS (Nocedal and Wright 2006, algorithm 7.4) in the space
+ * that a metric whitens. Its first step is one of Fisher scoring.
+ */
+final class Ascent {
+  private static final int MEMORY = 8;
+
+  /** The squared whitened gradient, about twice the height still to gain, at which a climb ends. */
+  private static final double SUMMIT = 0.02;
+
+  /** Where a climb ended. */
+  record Peak(double[] position, double logDensity, boolean reached) {}
+
+  private final DensityEvaluator evaluator;
+  private final Matrix scratch;
+  private final int n;
+
+  Ascent(JointDensity density, int lanes) {
+    evaluator = new DensityEvaluator(density, lanes);
+    n = density.dimension();
+    scratch = Matrix.zeros(lanes, n);
+  }
+
+  /** @param abandon tells a position and height from which climbing on would show nothing new */
+  List<Peak> climb(List<double[]> starts, Metric metric, int evaluations, Predicate<Peak> abandon) {
+    int count = evaluator.lanes();
+    double[][] trial = starts.stream().map(double[]::clone).toArray(double[][]::new);
+    double[][] gradient = new double[count][n];
+    double[][] direction = new double[count][n];
+    double[][] step = new double[count][n];
+    double[] height = new double[count];
+    Climber[] climbers = new Climber[count];
+    Arrays.setAll(climbers, lane -> new Climber(starts.get(lane)));
+    for (int round = 0; round < evaluations; round++) {
+      Parallel.checkCancelled();
+      evaluator.evaluate(trial, height, gradient);
+      scratch.transform(metric::pull, gradient, gradient);
+      for (int lane = 0; lane < count; lane++) {
+        Climber climber = climbers[lane];
+        if (!climber.done) {
+          climber.judge(trial[lane], height[lane], gradient[lane]);
+          climber.done |= round % 4 == 3 && abandon.test(climber.peak());
+        }
+        direction[lane] = climber.direction;
+      }
+      if (Arrays.stream(climbers).allMatch(climber -> climber.done)) {
+        break;
+      }
+      scratch.transform(metric::colour, direction, step);
+      for (int lane = 0; lane < count; lane++) {
+        climbers[lane].propose(step[lane], trial[lane]);
+      }
+    }
+    return Arrays.stream(climbers).map(Climber::peak).toList();
+  }
+
+  private record Secant(double[] step, double[] change, double curvature) {}
+
+  private final class Climber {
+    private final double[] position;
+    private final Deque<Secant> history = new ArrayDeque<>();
+    private double height = Double.NEGATIVE_INFINITY;
+    private double[] gradient = new double[n];
+    private double[] direction = new double[n];
+    private double length = 1;
+
+    /** The farthest that a coordinate with a curved link may move in one step. */
+    private double reach = 1;
+
+    private boolean done;
+    private boolean reached;
+
+    Climber(double[] start) {
+      position = start.clone();
+    }
+
+    void judge(double[] trial, double trialHeight, double[] trialGradient) {
+      boolean started = height > Double.NEGATIVE_INFINITY;
+      if (!(trialHeight > height + 1e-4 * length * Vectors.dot(gradient, direction))) {
+        length /= 4;
+        reach = Math.max(0.5, reach / 4);
+        // A climb that cannot move has met a wall or a kink, which is a summit too.
+        done = !started || length * length * Vectors.dot(direction, direction) < 1e-8;
+        reached = done && started;
+        return;
+      }
+      double[] step = direction.clone();
+      Vectors.scale(length, step);
+      double[] change = Vectors.difference(gradient, trialGradient);
+      double curvature = Vectors.dot(step, change);
+      if (started && curvature > 0) {
+        history.addFirst(new Secant(step, change, curvature));
+        if (history.size() > MEMORY) {
+          history.removeLast();
+        }
+      }
+      reach *= started ? 1.5 : 1;
+      Vectors.copy(trial, position);
+      height = trialHeight;
+      gradient = trialGradient.clone();
+      direction = quasiNewton();
+      length = started && curvature <= 0 ? 4 * length : 1;
+      done = Math.max(Vectors.dot(gradient, gradient), Vectors.dot(gradient, direction)) < SUMMIT;
+      reached = done;
+    }
+
+    private double[] quasiNewton() {
+      double[] result = gradient.clone();
+      List<Secant> secants = List.copyOf(history);
+      double[] alpha = new double[secants.size()];
+      for (int k = 0; k < alpha.length; k++) {
+        alpha[k] = Vectors.dot(secants.get(k).step, result) / secants.get(k).curvature;
+        Vectors.addScaled(-alpha[k], secants.get(k).change, result);
+      }
+      if (alpha.length > 0) {
+        Secant last = secants.get(0);
+        Vectors.scale(last.curvature / Vectors.dot(last.change, last.change), result);
+      }
+      for (int k = alpha.length - 1; k >= 0; k--) {
+        double beta = Vectors.dot(secants.get(k).change, result) / secants.get(k).curvature;
+        Vectors.addScaled(alpha[k] - beta, secants.get(k).step, result);
+      }
+      return result;
+    }
+
+    void propose(double[] step, double[] trial) {
+      for (int i = 0; i < n; i++) {
+        if (!evaluator.density().linear(i)) {
+          length = Math.min(length, reach / Math.abs(step[i]));
+        }
+      }
+      Vectors.copy(position, trial);
+      Vectors.addScaled(done ? 0 : length, step, trial);
+    }
+
+    Peak peak() {
+      return new Peak(position, height, reached);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package org.backwind.inference.mcmc;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.statistics.distribution.ChiSquaredDistribution;
+import org.backwind.inference.Draws;
+import org.backwind.inference.ExpressionDraws;
+import org.backwind.inference.diagnostics.Convergence;
+import org.backwind.model.Model;
+
+/** How well some draws of a model's variables and totals have converged. */
+final class Assessment {
+  private static final double RHAT = 1.01;
+
+  /** The R-hat limit is never looser than it is at this ESS, whatever the target. */
+  private static final double LEAST_CALIBRATED_ESS = 1000;
+
+  /** One element's statistics, under the name that a job would use. */
+  private record Watched(String name, Convergence.Statistics statistics) {}
+
+  private final Map<String, Convergence.Statistics[]> statistics = new LinkedHashMap<>();
+  private final List<Watched> watched = new ArrayList<>();
+
+  Assessment(Model model, Draws draws) {
+    model.variables().forEach(v -> watch(v.name(), v.labels(), draws.of(v.name()), draws));
+    model.totals().forEach(t -> watch(t.name(), t.labels(), ExpressionDraws.of(t.expression(), draws), draws));
+  }
+
+  private void watch(String name, List<String> labels, double[] values, Draws draws) {
+    Convergence.Statistics[] each = Convergence.ofElements(values, draws.chains(), draws.length());
+    statistics.put(name, each);
+    for (int i = 0; i < each.length; i++) {
+      if (!each[i].constant()) {
+        watched.add(new Watched(each.length == 1 ? name : name + "[" + labels.get(i) + "]", each[i]));
+      }
+    }
+  }
+
+  Map<String, Convergence.Statistics[]> statistics() {
+    return statistics;
+  }
+
+  /** Zero for an element whose ESS is undefined, and infinite if everything is constant. */
+  double leastEss() {
+    return watched.stream().mapToDouble(Assessment::ess).min().orElse(Double.POSITIVE_INFINITY);
+  }
+
+  private static double ess(Watched element) {
+    return Double.isNaN(element.statistics.ess()) ? 0 : element.statistics.ess();
+  }
+
+  double greatestRhat() {
+    return watched.stream().mapToDouble(element -> element.statistics.rhat()).max().orElse(1);
+  }
+
+  /**
+   * 1.01, plus what the largest of K elements exceeds a single one by through chance. For converged
+   * chains split into d + 1 halves, R̂ − 1 is at most about χ²(d) / (2·ESS), and the allowance is the gap
+   * between the 1 − 0.05/K and the 0.95 quantile of that.
+   */
+  double rhatLimit() {
+    ChiSquaredDistribution chance = ChiSquaredDistribution.of(2 * Sampler.CHAINS - 1);
+    double gap = chance.inverseSurvivalProbability(0.05 / Math.max(1, watched.size())) - chance.inverseSurvivalProbability(0.05);
+    return RHAT + gap / (2 * Math.max(LEAST_CALIBRATED_ESS, leastEss()));
+  }
+
+  /** By what factor the run must lengthen to converge: at most 1 if it has. */
+  double shortfall(int targetEss) {
+    double shortfall = Math.max(targetEss / leastEss(), (greatestRhat() - 1) / (rhatLimit() - 1));
+    return Double.isNaN(shortfall) ? Double.POSITIVE_INFINITY : shortfall;
+  }
+
+  List<String> failures(int targetEss) {
+    List<String> failures = new ArrayList<>();
+    if (leastEss() < targetEss) {
+      Watched worst = Collections.min(watched, Comparator.comparingDouble(Assessment::ess));
+      failures.add(String.format(Locale.ROOT, "The effective sample size of %s is %.0f, short of the target of %d.", worst.name, ess(worst), targetEss));
+    }
+    if (!(greatestRhat() <= rhatLimit())) {
+      Watched worst = Collections.max(watched, Comparator.comparingDouble(element -> element.statistics.rhat()));
+      failures.add(String.format(Locale.ROOT, "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.", worst.name, greatestRhat(), rhatLimit()));
+    }
+    return failures;
+  }
+}

@@ -1,0 +1,114 @@
+package org.backwind.inference.mcmc;
+
+import java.util.Arrays;
+import org.backwind.linalg.Blas;
+import org.backwind.linalg.Linalg;
+import org.backwind.linalg.Matrix;
+import org.backwind.linalg.SymmetricEigen;
+import org.backwind.linalg.Tiled;
+
+/**
+ * M = D⁻¹ (I + Vᵀ Λ V) D⁻¹ with D diagonal and the rows of V orthonormal, so that S = D (I + Vᵀ ((1 +
+ * Λ)^−½ − 1) V). It suits many unknowns that few observations inform.
+ */
+final class LowRankMetric implements Metric {
+  /** Directions in which the data add less than this to the prior's precision are dropped. */
+  private static final double NEGLIGIBLE = 0.05;
+
+  private final double[] scales;
+  private final Matrix directions;
+  private final double[] strengths;
+
+  private LowRankMetric(double[] scales, Matrix directions, double[] strengths) {
+    this.scales = scales;
+    this.directions = directions;
+    this.strengths = strengths;
+  }
+
+  /** M = diag(prior) + rootᵀ·root. The root is overwritten. */
+  static LowRankMetric of(double[] prior, Matrix root) {
+    double[] scales = Arrays.stream(prior).map(p -> 1 / Math.sqrt(p)).toArray();
+    root.scaleColumns(scales);
+    try (Matrix gram = Matrix.zeros(root.rows(), root.rows())) {
+      Tiled.syrk(1, root, 0, gram);
+      SymmetricEigen eigen = SymmetricEigen.of(gram);
+      double[] all = eigen.values();
+      double least = Math.max(NEGLIGIBLE, 1e-12 * all[all.length - 1]);
+      int kept = (int) Math.max(1, Arrays.stream(all).filter(value -> value > least).count());
+      double[] strengths = Arrays.copyOfRange(all, all.length - kept, all.length);
+      Matrix directions = Tiled.product(eigen.vectors().rows(all.length - kept, all.length), root);
+      directions.scaleRows(Arrays.stream(strengths).map(s -> s > 0 ? 1 / Math.sqrt(s) : 0).toArray());
+      eigen.vectors().close();
+      return new LowRankMetric(scales, directions, strengths);
+    }
+  }
+
+  @Override
+  public int dimension() {
+    return scales.length;
+  }
+
+  @Override
+  public void colour(Matrix rows) {
+    stretch(rows, -0.5);
+    rows.scaleColumns(scales);
+  }
+
+  @Override
+  public void pull(Matrix rows) {
+    rows.scaleColumns(scales);
+    stretch(rows, -0.5);
+  }
+
+  @Override
+  public void whiten(Matrix rows) {
+    rows.scaleColumns(Arrays.stream(scales).map(s -> 1 / s).toArray());
+    stretch(rows, 0.5);
+  }
+
+  /** Multiplies by (I + Vᵀ Λ V) to a power. */
+  private void stretch(Matrix rows, double power) {
+    try (Matrix along = Matrix.zeros(rows.rows(), strengths.length)) {
+      Blas.gemm(1, rows, directions.t(), 0, along);
+      along.scaleColumns(Arrays.stream(strengths).map(s -> Math.pow(1 + s, power) - 1).toArray());
+      Blas.gemm(1, along, directions, 1, rows);
+    }
+  }
+
+  @Override
+  public double logVolume() {
+    return Arrays.stream(scales).map(Math::log).sum() - Arrays.stream(strengths).map(Math::log1p).sum() / 2;
+  }
+
+  @Override
+  public double[] precisions() {
+    return diagonal(1);
+  }
+
+  @Override
+  public double[] variances() {
+    return diagonal(-1);
+  }
+
+  private double[] diagonal(int power) {
+    double[] diagonal = new double[dimension()];
+    Arrays.fill(diagonal, 1);
+    for (int k = 0; k < strengths.length; k++) {
+      double[] direction = directions.getRow(k);
+      double change = Math.pow(1 + strengths[k], power) - 1;
+      Arrays.setAll(diagonal, i -> diagonal[i] + change * direction[i] * direction[i]);
+    }
+    Arrays.setAll(diagonal, i -> Math.max(diagonal[i], Linalg.EPSILON) * Math.pow(scales[i], -2 * power));
+    return diagonal;
+  }
+
+  @Override
+  public void scale(double[] factors) {
+    Arrays.setAll(scales, i -> scales[i] * factors[i]);
+  }
+
+  @Override
+  public void close() {
+    directions.close();
+  }
+}

@@ -1,0 +1,81 @@
+package org.backwind.inference.mcmc;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.backwind.linalg.Parallel;
+import org.backwind.model.Variable;
+import org.backwind.model.density.JointDensity;
+import org.backwind.model.gaussian.Layout;
+
+/** Random-walk Metropolis with the user's step sizes, one variable at a time. It uses no gradient. */
+final class MetropolisSampler implements Sampler {
+  private static final int BURN_IN = 500;
+
+  private final Chains[] groups;
+  private final Layout layout;
+
+  /** The proposal's sd for each coordinate. */
+  private final double[] steps;
+
+  MetropolisSampler(Start start, Map<String, double[]> stepSizes, Randomness random) {
+    JointDensity density = start.density().retuned(start.density().tuning().straightened());
+    List<double[]> positions = Points.move(start.density(), density, Scatter.about(start.density(), start.modes(), random));
+    groups = Scatter.intoGroups(density, positions, random);
+    layout = density.space().continuous();
+    steps = new double[density.dimension()];
+    for (int i = 0; i < steps.length; i++) {
+      double[] given = stepSizes.get(layout.owner(i).name());
+      // The level of an inequality has no step from the user, and a coordinate scaled to its spread.
+      double step = given == null ? 1 : given[given.length == 1 ? 0 : layout.position(i)] / density.slope(i, 0);
+      steps[i] = density.idle(i) ? 0 : step;
+    }
+  }
+
+  @Override
+  public Chains chains(int group) {
+    return groups[group];
+  }
+
+  @Override
+  public Tally transition(int group) {
+    Chains chains = groups[group];
+    Tally tally = new Tally();
+    for (Variable variable : layout.variables()) {
+      Parallel.checkCancelled();
+      int first = layout.offset(variable.name());
+      chains.proposeFromHere();
+      for (double[] proposal : chains.proposal) {
+        for (int i = first; i < first + variable.size(); i++) {
+          proposal[i] += steps[i] * chains.random.normal();
+        }
+      }
+      chains.evaluator.evaluate(chains.proposal, chains.proposalDensity, null);
+      for (int chain = 0; chain < chains.count(); chain++) {
+        tally.transitions++;
+        tally.accepted += chains.test(chain, 0) ? 1 : 0;
+      }
+    }
+    return tally;
+  }
+
+  @Override
+  public void warmUp(Clock clock) {
+    Parallel.forEach(
+        GROUPS,
+        group -> {
+          for (int i = 0; i < BURN_IN && !clock.expired(); i++) {
+            transition(group);
+          }
+        });
+  }
+
+  /** The steps are the user's, so the draws that are thrown away are simply a longer burn-in. */
+  @Override
+  public void retune(boolean diverged, int length, Clock clock) {}
+
+  @Override
+  public long evaluations() {
+    return Arrays.stream(groups).mapToLong(chains -> chains.evaluator.evaluations()).sum();
+  }
+}

@@ -1,0 +1,26 @@
+package org.backwind.inference.mcmc;
+
+/** Counts what became of some transitions. */
+final class Tally {
+  long transitions;
+  long accepted;
+  long divergent;
+
+  /** Those that ended behind a wall, which says nothing about the step size. */
+  long walled;
+
+  /** The sum of the others' acceptance probabilities. */
+  double acceptance;
+
+  void add(Tally other) {
+    transitions += other.transitions;
+    accepted += other.accepted;
+    divergent += other.divergent;
+    walled += other.walled;
+    acceptance += other.acceptance;
+  }
+
+  double meanAcceptance() {
+    return acceptance / (transitions - walled);
+  }
+}

@@ -1,0 +1,85 @@
+package org.backwind.inference.mcmc;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.backwind.linalg.Vectors;
+
+/** The positions and gradients that the chains passed through in one window of tuning. */
+final class Trace {
+  /** The most values of each kind that are kept. Longer windows are thinned. */
+  private static final int MOST_VALUES = 4_000_000;
+
+  /** By draw and then by chain. */
+  private final double[][][] positions;
+
+  private final double[][][] gradients;
+  private final int skipped;
+  private final int stride;
+
+  /** Leaves out the first third of the window, in which the chains settle. */
+  Trace(int window, int dimension) {
+    skipped = window / 3;
+    int most = Math.max(8, MOST_VALUES / Sampler.CHAINS / dimension);
+    stride = (window - skipped + most - 1) / most;
+    int length = (window - skipped + stride - 1) / stride;
+    positions = new double[length][Sampler.CHAINS][];
+    gradients = new double[length][Sampler.CHAINS][];
+  }
+
+  void record(int iteration, int group, Chains chains) {
+    if (iteration >= skipped && (iteration - skipped) % stride == 0) {
+      for (int lane = 0; lane < chains.count(); lane++) {
+        int chain = group * chains.count() + lane;
+        positions[(iteration - skipped) / stride][chain] = chains.position[lane].clone();
+        gradients[(iteration - skipped) / stride][chain] = chains.gradient[lane].clone();
+      }
+    }
+  }
+
+  List<double[]> positions() {
+    return Arrays.stream(positions).flatMap(Arrays::stream).toList();
+  }
+
+  List<double[]> gradients() {
+    return Arrays.stream(gradients).flatMap(Arrays::stream).toList();
+  }
+
+  /** Up to so many positions, spread over the chains and the window, the latest first. */
+  List<double[]> sample(int count) {
+    int rounds = Math.min(positions.length, count / Sampler.CHAINS);
+    return IntStream.range(0, rounds)
+        .boxed()
+        .flatMap(r -> Arrays.stream(positions[positions.length - 1 - r * positions.length / rounds]))
+        .toList();
+  }
+
+  static double[] variances(List<double[]> vectors) {
+    double[] mean = Vectors.mean(vectors);
+    double[] variances = new double[mean.length];
+    for (double[] vector : vectors) {
+      for (int i = 0; i < mean.length; i++) {
+        variances[i] += (vector[i] - mean[i]) * (vector[i] - mean[i]);
+      }
+    }
+    Vectors.scale(1.0 / (vectors.size() - 1), variances);
+    return variances;
+  }
+
+  /** For each coordinate, one less the correlation of successive draws: 1 if they are independent. */
+  double[] mobility() {
+    double[] variances = variances(positions());
+    double[] jumps = new double[variances.length];
+    for (int draw = 1; draw < positions.length; draw++) {
+      for (int chain = 0; chain < Sampler.CHAINS; chain++) {
+        double[] from = positions[draw - 1][chain];
+        double[] to = positions[draw][chain];
+        for (int i = 0; i < jumps.length; i++) {
+          jumps[i] += (to[i] - from[i]) * (to[i] - from[i]);
+        }
+      }
+    }
+    Arrays.setAll(jumps, i -> jumps[i] / (2.0 * (positions.length - 1) * Sampler.CHAINS * variances[i] * stride));
+    return jumps;
+  }
+}

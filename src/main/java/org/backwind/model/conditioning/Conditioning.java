@@ -1,0 +1,229 @@
+package org.backwind.model.conditioning;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.backwind.model.Condition;
+import org.backwind.model.Model;
+import org.backwind.model.ModelException;
+import org.backwind.model.Variable;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.gaussian.Layout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a model's exact conditions and inequalities are met. Each is solved for elements that no
+ * earlier one uses, so the Jacobian of all of them together is triangular and is the product of
+ * their own. An inequality that cannot be solved smoothly stays a wall in the density.
+ */
+public final class Conditioning {
+  /** The most joint states of categorical variables and roots that are summed out. */
+  public static final int MOST_STATES = 1024;
+
+  private final Layout layout;
+  private final Support support;
+  private final List<Map<String, double[]>> probes;
+  private final Deque<Solution> solutions = new ArrayDeque<>();
+  private final List<Equation.Level> levels = new ArrayList<>();
+  private final Set<Condition> walls = new LinkedHashSet<>();
+  private final Set<String> involved = new HashSet<>();
+  private double states;
+
+  /**
+   * @param layout those of the continuous variables
+   * @param probes gives values of all variables, spread over their priors
+   * @throws ModelException if a condition is impossible or cannot be solved exactly
+   */
+  public Conditioning(Model model, Layout layout, Supplier<List<Map<String, double[]>>> probes) {
+    this.layout = layout;
+    support = new Support(layout);
+    states = states(model.variables());
+    LinearConditions linear = new LinearConditions(layout, support);
+    List<Equation> equations = new ArrayList<>();
+    for (Condition condition : model.conditions()) {
+      Expression side = side(condition);
+      if (side != null && !linear.offer(condition, side)) {
+        if (Slopes.support(Slopes.of(side, layout)).isEmpty()) {
+          walls.add(condition);
+        } else {
+          equations.add(equation(condition, side));
+        }
+      }
+    }
+    linear.resolve();
+    walls.addAll(linear.unsolved());
+    List<Equation> sums = new ArrayList<>(linear.sums());
+    this.probes = equations.isEmpty() && sums.isEmpty() ? List.of() : probes.get();
+    while (!equations.isEmpty() || !sums.isEmpty()) {
+      solveLast(equations, sums, linear.fixed().keySet());
+    }
+    fix(linear.fixed());
+  }
+
+  /** What a condition says is zero, or positive; null for one that only weighs the density. */
+  public static @Nullable Expression side(Condition condition) {
+    if (condition instanceof Condition.Inequality inequality) {
+      return Expressions.subtract(inequality.greater(), inequality.lesser());
+    }
+    return condition instanceof Condition.Exact exact ? exact.difference() : null;
+  }
+
+  /** The number of joint states of the categorical ones among some variables. */
+  private static double states(List<Variable> variables) {
+    return variables.stream()
+        .filter(v -> v.prior().family() == Family.CATEGORICAL)
+        .mapToDouble(v -> Math.pow(v.prior().parameters().get(0).size(), v.size()))
+        .reduce(1, (a, b) -> a * b);
+  }
+
+  private static Equation equation(Condition condition, Expression side) {
+    if (condition instanceof Condition.Exact) {
+      return new Equation(List.of(condition), side, Expressions.constant(0), List.of());
+    }
+    Equation.Level level =
+        Equation.Level.of("level of " + condition.pointer(), side, 0, Double.POSITIVE_INFINITY);
+    return new Equation(List.of(condition), side, level.variable().reference(), List.of(level));
+  }
+
+  /** Solves an equation for elements that no other open one uses, or else gives up an inequality. */
+  private void solveLast(List<Equation> equations, List<Equation> sums, Set<Integer> fixed) {
+    List<Equation> open = new ArrayList<>(equations);
+    if (!sums.isEmpty()) {
+      open.add(Equation.together(sums));
+    }
+    for (int k = 0; k < open.size(); k++) {
+      Set<Integer> taken = new HashSet<>(fixed);
+      for (int other = 0; other < open.size(); other++) {
+        if (other != k) {
+          taken.addAll(Slopes.support(Slopes.of(open.get(other).side(), layout)));
+        }
+      }
+      Solution solution = best(open.get(k), taken, k == equations.size());
+      if (solution != null) {
+        solutions.addFirst(solution);
+        levels.addAll(open.get(k).levels());
+        involved.addAll(Expressions.variables(open.get(k).side()));
+        states *= states(solution.branches());
+        if (k == equations.size()) {
+          sums.clear();
+        } else {
+          equations.remove(k);
+        }
+        return;
+      }
+    }
+    Equation wall =
+        Stream.concat(equations.stream(), sums.stream())
+            .filter(Equation::optional)
+            .findFirst()
+            .orElseThrow(() -> unsolvable(open.get(0)));
+    equations.remove(wall);
+    sums.remove(wall);
+    walls.addAll(wall.sources());
+  }
+
+  /** The solution that leaves the other variables the widest support, with the fewest roots. */
+  private @Nullable Solution best(Equation equation, Set<Integer> taken, boolean linear) {
+    Solution best = null;
+    double bestScore = Double.NEGATIVE_INFINITY;
+    for (Solution candidate :
+        Isolation.solutions(equation.side(), equation.target(), taken, layout, probes.get(0), equation.pointer())) {
+      double share = feasibleShare(candidate, equation);
+      boolean smooth = share == 1 && candidate.branches().isEmpty();
+      double score = share - 1e-3 * candidate.branches().size() - 1e-4 / candidate.pivots().length;
+      if ((smooth || linear || !equation.optional())
+          && states * states(candidate.branches()) <= MOST_STATES
+          && score > bestScore) {
+        best = candidate;
+        bestScore = score;
+      }
+    }
+    return best;
+  }
+
+  private double feasibleShare(Solution solution, Equation equation) {
+    int feasible = 0;
+    for (int p = 0; p < probes.size(); p++) {
+      Map<String, double[]> values = new HashMap<>(probes.get(p));
+      for (Equation.Level level : equation.levels()) {
+        double[] meaning = Expressions.evaluate(level.meaning(), values);
+        values.put(level.variable().name(), Arrays.stream(meaning).map(Math::abs).toArray());
+      }
+      // Either root will do.
+      for (int root = 0; root < 2; root++) {
+        for (Variable branch : solution.branches()) {
+          double[] choice = new double[branch.size()];
+          Arrays.fill(choice, root);
+          values.put(branch.name(), choice);
+        }
+        if (support.admits(solution, Expressions.evaluate(solution.target(), values))) {
+          feasible++;
+          break;
+        }
+      }
+    }
+    return feasible / (double) probes.size();
+  }
+
+  private void fix(Map<Integer, Double> fixed) {
+    if (!fixed.isEmpty()) {
+      int[] pivots = fixed.keySet().stream().mapToInt(Integer::intValue).toArray();
+      double[] values = fixed.values().stream().mapToDouble(Double::doubleValue).toArray();
+      solutions.addFirst(
+          new Solution(pivots, null, Expressions.constant(values), Expressions.constant(0), List.of()));
+      Arrays.stream(pivots).forEach(pivot -> involved.add(layout.owner(pivot).name()));
+    }
+  }
+
+  private static ModelException unsolvable(Equation equation) {
+    return new ModelException(
+        equation.pointer(),
+        "This condition cannot be solved exactly. That takes, for each of its values, an element that"
+            + " enters linearly, or once through + - * / ^ exp log sqrt abs, and that no other exact"
+            + " condition needs, with at most "
+            + MOST_STATES
+            + " roots in all. Give it a tolerance instead, as in \"c ~ normal(f, sd)\".");
+  }
+
+  /** In the order in which they are applied. */
+  public List<Solution> solutions() {
+    return List.copyOf(solutions);
+  }
+
+  /** The bounds of the priors, narrowed by the inequalities on single elements. */
+  public Support support() {
+    return support;
+  }
+
+  /** The variables that stand for the levels of inequalities. */
+  public List<Variable> levels() {
+    return levels.stream().map(Equation.Level::variable).toList();
+  }
+
+  /** What each level would be at each probe if nothing constrained it. */
+  public List<double[]> probe(Variable level) {
+    Expression meaning = levels.get(levels().indexOf(level)).meaning();
+    return probes.stream().map(values -> Expressions.evaluate(meaning, values)).toList();
+  }
+
+  /** The conditions that are met by giving no density to the points that break them. */
+  public Set<Condition> walls() {
+    return walls;
+  }
+
+  /** Whether a solution uses or sets this variable. */
+  public boolean involves(Variable variable) {
+    return involved.contains(variable.name());
+  }
+}

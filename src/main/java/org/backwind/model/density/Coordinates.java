@@ -1,0 +1,67 @@
+package org.backwind.model.density;
+
+import java.util.Arrays;
+import org.backwind.model.Prior;
+import org.backwind.model.Variable;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.Operator;
+import org.backwind.model.expression.Reference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One variable as a function of its own unbounded coordinates and of its parents.
+ *
+ * @param logDensity for each element, in terms to be summed, what its coordinate adds to the prior:
+ *     log|dx/du|, or the standard normal density if {@code whitened}
+ * @param whitened whether the coordinates are the prior's own independent noise
+ * @param unmove takes a value of the variable to what its links give, undoing its parents' effect
+ * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with
+ */
+record Coordinates(
+    Expression value,
+    Expression logDensity,
+    boolean whitened,
+    Link[] links,
+    Expression unmove,
+    @Nullable Expression noiseScale) {
+
+  static Reference reference(Variable variable) {
+    return Expressions.reference("coordinates of " + variable.name(), variable.size());
+  }
+
+  /** Coordinates that map to the variable through fixed links, whatever its parents do. */
+  static Coordinates centred(Variable variable, Link[] links) {
+    Reference u = reference(variable);
+    Expression value = Expressions.apply((i, x, d) -> links[i].value(x[0], d), u);
+    Expression logSlope = Expressions.constant(new double[links.length]);
+    if (Arrays.stream(links).anyMatch(link -> link.shape() != Link.Shape.LINE)) {
+      logSlope =
+          Expressions.apply(
+              (i, x, d) -> {
+                links[i].value(x[0], d);
+                double log = Math.log(Math.abs(d[0]));
+                d[0] = links[i].bend(x[0]);
+                return log;
+              },
+              u);
+    }
+    return new Coordinates(value, logSlope, false, links, variable.reference(), null);
+  }
+
+  /** A correlated normal or lognormal as mean + sd · root · noise. */
+  static Coordinates whitened(Variable variable, PriorCorrelation correlation) {
+    Prior prior = variable.prior();
+    Reference noise = reference(variable);
+    Expression field = correlation.colour(noise);
+    Expression value =
+        Expressions.add(prior.parameters().get(0), Expressions.multiply(prior.parameters().get(1), field));
+    if (prior.family() == Family.LOGNORMAL) {
+      value = Expressions.apply(Operator.EXP, value);
+    }
+    Link[] links = new Link[variable.size()];
+    Arrays.fill(links, Link.IDENTITY);
+    return new Coordinates(value, PriorDensity.standardNormal(noise), true, links, noise, null);
+  }
+}

@@ -1,0 +1,257 @@
+package org.backwind.model.density;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.backwind.model.Condition;
+import org.backwind.model.Variable;
+import org.backwind.model.conditioning.Conditioning;
+import org.backwind.model.conditioning.Solution;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.Reference;
+import org.backwind.model.gaussian.Layout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model's log density over unbounded coordinates, one for each continuous element. It is the sum of
+ * the observations' likelihood and of one expression, here called the prior, that holds all the rest:
+ * priors, Jacobians and conditions.
+ */
+public final class JointDensity {
+  private final Space space;
+  private final @Nullable Likelihood likelihood;
+  private final Tuning tuning;
+  private final Parameterisation coordinates;
+
+  /** Each continuous variable as a function of the coordinates and the discrete state. */
+  private final Map<String, Expression> values = new HashMap<>();
+
+  /** The coordinates that a condition has made idle, by setting their element outright. */
+  private final BitSet idle = new BitSet();
+
+  private final BitSet projected = new BitSet();
+  private final Expression prior;
+  private final Expression inputs;
+  private final List<Map<String, double[]>> states;
+
+  public JointDensity(Space space, @Nullable Likelihood likelihood, Tuning tuning) {
+    this.space = space;
+    this.likelihood = likelihood;
+    this.tuning = tuning;
+    states = space.states();
+    coordinates = space.parameterise(tuning);
+    Conditioning conditioning = space.conditioning();
+    List<Expression> solved = new ArrayList<>();
+    for (Variable variable : variables()) {
+      if (conditioning.involves(variable) || !space.model().variables().contains(variable)) {
+        values.put(variable.name(), coordinates.of(variable).value());
+      }
+    }
+    conditioning.solutions().forEach(solution -> apply(solution, solved));
+    for (Variable variable : space.model().parentsFirst()) {
+      if (!space.discrete().contains(variable) && !values.containsKey(variable.name())) {
+        values.put(variable.name(), resolve(coordinates.of(variable).value()));
+      }
+    }
+    solved.add(resolve(total(terms())));
+    prior = total(solved);
+    inputs = likelihood == null ? Expressions.constant(0) : resolve(likelihood.inputs());
+  }
+
+  public JointDensity retuned(Tuning other) {
+    return new JointDensity(space, likelihood, other);
+  }
+
+  private void apply(Solution solution, List<Expression> terms) {
+    Layout layout = space.continuous();
+    int[] pivots = solution.pivots();
+    double[][] weights = solution.weights();
+    Expression result = resolve(solution.target());
+    terms.add(resolve(solution.logJacobian()));
+    if (weights != null) {
+      Link[] links = Arrays.stream(pivots).mapToObj(this::link).toArray(Link[]::new);
+      double[] dataSd =
+          Arrays.stream(pivots)
+              .mapToDouble(e -> Tuning.lookUp(tuning.dataSd(), layout.owner(e), layout.position(e), Double.POSITIVE_INFINITY))
+              .toArray();
+      result = Projection.of(pick(pivots), result, links, weights, dataSd);
+      terms.add(Expressions.gather(result, pivots.length));
+    } else {
+      terms.add(PriorDensity.standardNormal(pick(pivots)));
+    }
+    Arrays.stream(pivots).forEach((weights == null ? idle : projected)::set);
+    values.putAll(Solution.replace(layout, this::value, pivots, result));
+  }
+
+  private Expression pick(int[] elements) {
+    return Expressions.gather(variables().stream().<Expression>map(Coordinates::reference).toList(), elements);
+  }
+
+  /** The terms that are written in the variables themselves. */
+  private List<Expression> terms() {
+    List<Expression> terms = new ArrayList<>();
+    walls().forEach(wall -> terms.add(wall.logDensity()));
+    for (Variable variable : variables()) {
+      Coordinates own = coordinates.of(variable);
+      int first = space.continuous().offset(variable.name());
+      int[] free = IntStream.range(0, variable.size()).filter(i -> !idle.get(first + i) && !projected.get(first + i)).toArray();
+      if (free.length > 0) {
+        terms.add(free.length == variable.size() ? own.logDensity() : Expressions.gather(own.logDensity(), free));
+      }
+      if (!own.whitened()) {
+        terms.addAll(PriorDensity.of(variable, space.correlation(variable)));
+      }
+    }
+    space.discrete().forEach(variable -> terms.addAll(PriorDensity.of(variable, null)));
+    for (Condition condition : space.model().conditions()) {
+      if (condition instanceof Condition.Noisy noisy) {
+        terms.add(PriorDensity.of(noisy.family(), Expressions.constant(noisy.data()), noisy.parameters()));
+      } else if (condition instanceof Condition.LogLikelihood own) {
+        terms.add(own.terms());
+      }
+    }
+    return terms;
+  }
+
+  List<Wall> walls() {
+    return Stream.concat(space.conditioning().walls().stream().map(Wall::of), coordinates.walls().stream()).toList();
+  }
+
+  /**
+   * The coordinates of the parents of variables that do not follow them. The density grows without
+   * bound as such a parent squeezes its children, so a search for the mode must leave them alone.
+   */
+  public BitSet squeezers() {
+    BitSet squeezers = new BitSet();
+    for (Variable variable : variables()) {
+      if (!coordinates.of(variable).whitened() && coordinates.of(variable).noiseScale() == null && variable.size() > 1) {
+        for (String parent : variable.prior().parents()) {
+          if (space.continuous().contains(parent)) {
+            int first = space.continuous().offset(parent);
+            squeezers.set(first, first + space.model().variable(parent).size());
+          }
+        }
+      }
+    }
+    return squeezers;
+  }
+
+  private static Expression total(List<Expression> terms) {
+    Stream<Expression> sums = Stream.concat(Stream.of(Expressions.constant(0)), terms.stream().map(Expressions::sum));
+    return Expressions.sum(Expressions.concatenate(sums.toList()));
+  }
+
+  /** An expression in the variables, rewritten in the coordinates and the discrete state. */
+  Expression resolve(Expression expression) {
+    return Expressions.substitute(expression, values);
+  }
+
+  Expression value(Variable variable) {
+    return values.getOrDefault(variable.name(), variable.reference());
+  }
+
+  /**
+   * The coordinates at which the variables have the given values.
+   *
+   * @param previous the same point under another tuning, for the coordinates that no tuning changes
+   */
+  public double[] locate(Map<String, double[]> point, double[] previous) {
+    double[] position = previous.clone();
+    for (Variable variable : variables()) {
+      Coordinates own = coordinates.of(variable);
+      if (!own.whitened()) {
+        int first = space.continuous().offset(variable.name());
+        double[] linked = Expressions.evaluate(own.unmove(), point);
+        for (int i = 0; i < linked.length; i++) {
+          double u = own.links()[i].inverse(linked[i]);
+          position[first + i] = Double.isFinite(u) && !idle.get(first + i) ? u : 0;
+        }
+      }
+    }
+    return position;
+  }
+
+  /** The prior sd at a point of each element that follows its parents, in the space it follows in. */
+  public Map<String, double[]> noiseScales(Map<String, double[]> point) {
+    Map<String, double[]> scales = new HashMap<>();
+    for (Variable variable : variables()) {
+      Expression scale = coordinates.of(variable).noiseScale();
+      if (scale != null) {
+        scales.put(variable.name(), Expressions.evaluate(Expressions.repeat(scale, variable.size()), point));
+      }
+    }
+    return scales;
+  }
+
+  private Link link(int coordinate) {
+    Layout layout = space.continuous();
+    return coordinates.of(layout.owner(coordinate)).links()[layout.position(coordinate)];
+  }
+
+  /** How fast a coordinate's link changes its element. */
+  public double slope(int coordinate, double at) {
+    double[] slope = new double[1];
+    link(coordinate).value(at, slope);
+    return Math.abs(slope[0]);
+  }
+
+  /** Whether an element is linear in its coordinate, so that no step is too long for the link. */
+  public boolean linear(int coordinate) {
+    return link(coordinate).shape() == Link.Shape.LINE;
+  }
+
+  /** Whether no condition sets or moves a coordinate's element. */
+  public boolean free(int coordinate) {
+    return !idle.get(coordinate) && !projected.get(coordinate);
+  }
+
+  public boolean idle(int coordinate) {
+    return idle.get(coordinate);
+  }
+
+  /** Whether each term of the prior and each input of the likelihood depends on one coordinate. */
+  public boolean separable() {
+    return !space.walled()
+        && space.discrete().isEmpty()
+        && variables().stream().allMatch(v -> v.prior().correlation() == null)
+        && (likelihood == null || likelihood.sources().stream().allMatch(Reference.class::isInstance));
+  }
+
+  private List<Variable> variables() {
+    return space.continuous().variables();
+  }
+
+  public int dimension() {
+    return space.continuous().size();
+  }
+
+  public Space space() {
+    return space;
+  }
+
+  public Tuning tuning() {
+    return tuning;
+  }
+
+  public @Nullable Likelihood likelihood() {
+    return likelihood;
+  }
+
+  Expression prior() {
+    return prior;
+  }
+
+  Expression inputs() {
+    return inputs;
+  }
+
+  List<Map<String, double[]>> states() {
+    return states;
+  }
+}

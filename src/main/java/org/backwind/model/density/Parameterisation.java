@@ -1,0 +1,127 @@
+package org.backwind.model.density;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.backwind.model.ModelException;
+import org.backwind.model.Prior;
+import org.backwind.model.Variable;
+import org.backwind.model.conditioning.Support;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Constant;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.Operator;
+import org.backwind.model.gaussian.Layout;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the coordinates of each continuous variable. */
+final class Parameterisation {
+  private final Support support;
+  private final Layout layout;
+  private final Tuning tuning;
+  private final Map<String, double[]> typical = new HashMap<>();
+  private final Map<String, Coordinates> chosen = new LinkedHashMap<>();
+  private final List<Wall> walls = new ArrayList<>();
+
+  /**
+   * @param layout the numbering that {@code support} uses
+   * @param pinned the variables whose links must not move, because conditions are solved on them
+   */
+  Parameterisation(Space space, Layout layout, Support support, Predicate<Variable> pinned, Tuning tuning) {
+    this.support = support;
+    this.layout = layout;
+    this.tuning = tuning;
+    for (Variable variable : space.model().parentsFirst()) {
+      double[] values = new double[variable.size()];
+      if (variable.prior().family() == Family.CATEGORICAL) {
+        double[] p = Expressions.evaluate(variable.prior().parameters().get(0), typical);
+        Arrays.fill(values, IntStream.range(0, p.length).reduce((a, b) -> p[b] > p[a] ? b : a).orElseThrow());
+      } else {
+        Coordinates coordinates = choose(variable, space.correlation(variable), pinned.test(variable) || tuning.straight());
+        chosen.put(variable.name(), coordinates);
+        typical.put(Coordinates.reference(variable).name(), values);
+        values = Expressions.evaluate(coordinates.value(), typical);
+      }
+      typical.put(variable.name(), tuning.typical().getOrDefault(variable.name(), values));
+    }
+  }
+
+  /** Adds the level of an inequality, given what it would be at some points of the prior. */
+  void addLevel(Variable level, List<double[]> probes) {
+    double[] middle = new double[level.size()];
+    double[] spread = new double[level.size()];
+    for (int i = 0; i < middle.length; i++) {
+      int element = i;
+      double[] values = probes.stream().mapToDouble(p -> p[element]).filter(Double::isFinite).sorted().toArray();
+      double[] quartiles = IntStream.of(1, 2, 3).mapToDouble(q -> values.length == 0 ? 0 : values[q * values.length / 4]).toArray();
+      middle[i] = Tuning.lookUp(tuning.typical(), level, i, quartiles[1]);
+      spread[i] = Tuning.lookUp(tuning.spread(), level, i, (quartiles[2] - quartiles[0]) / 2);
+      spread[i] = spread[i] > 0 ? spread[i] : 1;
+    }
+    Tuning guess = new Tuning(Map.of(level.name(), middle), Map.of(level.name(), spread), Map.of(), Map.of(), false);
+    double[] lower = Expressions.evaluate(Expressions.repeat(level.prior().lowerBounds().get(0), level.size()), typical);
+    double[] upper = Expressions.evaluate(Expressions.repeat(level.prior().upperBounds().get(0), level.size()), typical);
+    chosen.put(level.name(), Coordinates.centred(level, Links.of(level, lower, upper, typical, guess, true)));
+  }
+
+  void addStandard(Variable variable) {
+    chosen.put(variable.name(), Coordinates.centred(variable, new Link[] {Link.IDENTITY}));
+  }
+
+  private Coordinates choose(Variable variable, @Nullable PriorCorrelation correlation, boolean pinned) {
+    Prior prior = variable.prior();
+    int first = layout.offset(variable.name());
+    double[] lower = IntStream.range(first, first + variable.size()).mapToDouble(support::lower).toArray();
+    double[] upper = IntStream.range(first, first + variable.size()).mapToDouble(support::upper).toArray();
+    Expression from = bound(Operator.MAX, lower, prior.lowerBounds());
+    Expression to = bound(Operator.MIN, upper, prior.upperBounds());
+    if (pinned) {
+      String pointer = ModelException.priorPointer(variable.name());
+      walls.add(new Wall(pointer, Expressions.subtract(variable.reference(), from), Operator.GREATER_OR_EQUAL));
+      walls.add(new Wall(pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
+      return Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false));
+    }
+    if (!(from instanceof Constant && to instanceof Constant)) {
+      double[] typicalFrom = Expressions.evaluate(from, typical);
+      double[] typicalTo = Expressions.evaluate(to, typical);
+      for (int i = 0; i < lower.length; i++) {
+        if (!(typicalFrom[i] < typicalTo[i])) {
+          typicalTo[i] = typicalFrom[i] + (typicalFrom[i] == 0 ? 1 : Math.abs(typicalFrom[i]));
+        }
+      }
+      Link[] links = Links.of(variable, typicalFrom, typicalTo, typical, tuning, false);
+      return Following.bounds(variable, Coordinates.centred(variable, links), from, to, typicalFrom, typicalTo);
+    }
+    boolean bounded =
+        Arrays.stream(lower).anyMatch(b -> b > prior.family().supportLower()) || Arrays.stream(upper).anyMatch(Double::isFinite);
+    if (correlation != null && !bounded) {
+      return Coordinates.whitened(variable, correlation);
+    }
+    Coordinates fixed = Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false));
+    return prior.parents().isEmpty() ? fixed : Following.parameters(variable, fixed, lower, upper, typical, tuning);
+  }
+
+  private static Expression bound(Operator tighter, double[] known, List<Expression> others) {
+    Expression bound = Expressions.constant(known);
+    for (Expression other : others) {
+      bound = Expressions.apply(tighter, bound, other);
+    }
+    return bound;
+  }
+
+  Coordinates of(Variable variable) {
+    return Objects.requireNonNull(chosen.get(variable.name()));
+  }
+
+  /** The bounds that the links do not enforce. */
+  List<Wall> walls() {
+    return walls;
+  }
+}

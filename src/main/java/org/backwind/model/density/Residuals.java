@@ -1,0 +1,128 @@
+package org.backwind.model.density;
+
+import java.util.Arrays;
+import org.backwind.linalg.Vectors;
+import org.backwind.model.ModelError;
+import org.jspecify.annotations.Nullable;
+
+/** The residuals and model errors of the fitted rows at one point. It belongs to one thread. */
+final class Residuals {
+  final Noise noise;
+  final Noise.Shared shared = new Noise.Shared();
+  final double[] residual;
+  final double[] modelVariance;
+
+  /** Each row's σ, and its P before the absolute value is taken. */
+  final double[] sigma;
+
+  final double[] scale;
+
+  /** The derivative of each row's model variance by σ·P. */
+  final double[] rise;
+
+  private final Likelihood likelihood;
+  private final @Nullable ModelError modelError;
+  private final double[] byResidual;
+  private final double[] byVariance;
+  private final Noise.Shared byShared = new Noise.Shared();
+
+  /** Whether the model variance is simply (σ·P)², which is computed without branches. */
+  private final boolean plain;
+
+  Residuals(Likelihood likelihood) {
+    this.likelihood = likelihood;
+    int m = likelihood.rows();
+    modelError = likelihood.observations.errors().modelError();
+    noise = likelihood.correlated() ? new CorrelatedErrors(likelihood) : new IndependentNoise(likelihood);
+    residual = new double[m];
+    modelVariance = new double[m];
+    sigma = new double[m];
+    scale = new double[m];
+    rise = new double[m];
+    byResidual = new double[m];
+    byVariance = new double[m];
+    Arrays.fill(scale, 1);
+    plain = modelError == null || (modelError.power() == 2 && Arrays.stream(modelError.floor()).allMatch(f -> f == 0));
+  }
+
+  /** Moves to a point, given the signals of the sensitivity's two blocks there. */
+  void set(double[] inputs, double[] first, double[] second) {
+    double[] data = likelihood.data;
+    int m = data.length;
+    shared.weight = likelihood.weight.at(inputs, 0);
+    shared.degreesOfFreedom = likelihood.degreesOfFreedom.at(inputs, 0);
+    shared.timescale = likelihood.timescale.at(inputs, 0);
+    for (int i = 0; i < m; i++) {
+      residual[i] = data[i] - second[i];
+    }
+    if (likelihood.scale != ModelError.Scale.CONSTANT) {
+      Vectors.copy(likelihood.scale == ModelError.Scale.MODELLED ? second : residual, scale);
+    }
+    Vectors.addScaled(-1, first, residual);
+    if (modelError == null) {
+      return;
+    }
+    double[] source = likelihood.sigma.inferred() ? inputs : likelihood.sigma.known();
+    int offset = Math.max(0, likelihood.sigma.offset());
+    int[] element = likelihood.sigmaOfRow;
+    for (int i = 0; i < m; i++) {
+      sigma[i] = source[offset + element[i]];
+    }
+    if (plain) {
+      for (int i = 0; i < m; i++) {
+        double product = sigma[i] * scale[i];
+        modelVariance[i] = product * product;
+        rise[i] = 2 * product;
+      }
+      return;
+    }
+    double[] sd = likelihood.observations.errors().sd();
+    for (int i = 0; i < m; i++) {
+      int row = likelihood.rows[i];
+      double product = sigma[i] * scale[i];
+      modelVariance[i] = modelError.variance(row, product, sd[row]);
+      boolean floored = modelVariance[i] == modelError.variance(row, 0, sd[row]);
+      rise[i] = floored ? 0 : modelError.power() * modelVariance[i] / product;
+    }
+  }
+
+  /** The log density if it is wanted. Either way, prepares {@link #pullBack}. */
+  double logDensity(boolean wanted) {
+    return noise.logDensity(residual, modelVariance, shared, wanted, byResidual, byVariance, byShared);
+  }
+
+  /** The derivative of P by the second block's signal. */
+  double scaleSign() {
+    return switch (likelihood.scale) {
+      case CONSTANT -> 0;
+      case MODELLED -> 1;
+      case OBSERVED -> -1;
+    };
+  }
+
+  /** Sets the derivatives by the two signals, and adds those by the errors' parameters. */
+  void pullBack(double[] byFirst, double[] bySecond, double[] byInputs) {
+    int m = residual.length;
+    double sign = scaleSign();
+    for (int i = 0; i < m; i++) {
+      double byProduct = byVariance[i] * rise[i];
+      byFirst[i] = -byResidual[i];
+      bySecond[i] = sign * byProduct * sigma[i] - byResidual[i];
+      byVariance[i] = byProduct * scale[i];
+    }
+    if (likelihood.sigma.inferred()) {
+      int[] element = likelihood.sigmaOfRow;
+      for (int i = 0; i < m; ) {
+        int current = element[i];
+        double sum = 0;
+        for (; i < m && element[i] == current; i++) {
+          sum += byVariance[i];
+        }
+        likelihood.sigma.addTo(byInputs, current, sum);
+      }
+    }
+    likelihood.weight.addTo(byInputs, 0, byShared.weight);
+    likelihood.degreesOfFreedom.addTo(byInputs, 0, byShared.degreesOfFreedom);
+    likelihood.timescale.addTo(byInputs, 0, byShared.timescale);
+  }
+}

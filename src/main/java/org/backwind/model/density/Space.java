@@ -1,0 +1,144 @@
+package org.backwind.model.density;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.rng.UniformRandomProvider;
+import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
+import org.apache.commons.rng.simple.RandomSource;
+import org.backwind.model.Model;
+import org.backwind.model.Prior;
+import org.backwind.model.Variable;
+import org.backwind.model.conditioning.Conditioning;
+import org.backwind.model.conditioning.Support;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.gaussian.Layout;
+import org.jspecify.annotations.Nullable;
+
+/** What is sampled and what is summed out in a model, whichever coordinates are chosen for it. */
+public final class Space {
+  private static final int PROBES = 48;
+
+  /** Gives the chains something to move when every variable is discrete. */
+  private static final Variable SPARE =
+      new Variable("spare coordinate", Prior.of(Family.NORMAL, Expressions.constant(0), Expressions.constant(1)), List.of(""), null);
+
+  private final Model model;
+  private final Map<String, PriorCorrelation> correlations = new HashMap<>();
+  private final Layout own;
+  private final Conditioning conditioning;
+  private final Layout continuous;
+  private final List<Variable> discrete;
+
+  /** @throws ModelException if a condition is impossible or cannot be solved exactly */
+  public Space(Model model) {
+    this.model = model;
+    for (Variable variable : model.variables()) {
+      if (variable.prior().correlation() != null) {
+        correlations.put(variable.name(), new PriorCorrelation(variable.prior().correlation()));
+      }
+    }
+    own = Layout.of(model.variables().stream().filter(v -> !isDiscrete(v)).toList());
+    conditioning = new Conditioning(model, own, this::probes);
+    List<Variable> all = Stream.concat(own.variables().stream(), conditioning.levels().stream()).toList();
+    continuous = Layout.of(all.isEmpty() ? List.of(SPARE) : all);
+    discrete =
+        Stream.concat(
+                model.variables().stream().filter(Space::isDiscrete),
+                conditioning.solutions().stream().flatMap(s -> s.branches().stream()))
+            .toList();
+  }
+
+  private static boolean isDiscrete(Variable variable) {
+    return variable.prior().family() == Family.CATEGORICAL;
+  }
+
+  /** Points spread a little more widely than the priors. They are the same for every seed. */
+  private List<Map<String, double[]>> probes() {
+    Parameterisation prior = new Parameterisation(this, own, new Support(own), v -> false, Tuning.NONE);
+    UniformRandomProvider random = RandomSource.XO_SHI_RO_256_PP.create(1L);
+    ZigguratSampler.NormalizedGaussian normal = ZigguratSampler.NormalizedGaussian.of(random);
+    List<Map<String, double[]>> probes = new ArrayList<>();
+    for (int p = 0; p < PROBES; p++) {
+      // The first is the priors' centre.
+      double spread = p == 0 ? 0 : 1.5;
+      Map<String, double[]> values = new HashMap<>();
+      for (Variable variable : model.parentsFirst()) {
+        if (isDiscrete(variable)) {
+          int states = variable.prior().parameters().get(0).size();
+          values.put(variable.name(), random.ints(variable.size(), 0, states).asDoubleStream().toArray());
+        } else {
+          values.put(Coordinates.reference(variable).name(), normal.samples(variable.size()).map(z -> spread * z).toArray());
+          values.put(variable.name(), Expressions.evaluate(prior.of(variable).value(), values));
+        }
+      }
+      probes.add(values);
+    }
+    return probes;
+  }
+
+  public Model model() {
+    return model;
+  }
+
+  @Nullable PriorCorrelation correlation(Variable variable) {
+    return correlations.get(variable.name());
+  }
+
+  Conditioning conditioning() {
+    return conditioning;
+  }
+
+  Parameterisation parameterise(Tuning tuning) {
+    Parameterisation chosen = new Parameterisation(this, own, conditioning.support(), conditioning::involves, tuning);
+    conditioning.levels().forEach(level -> chosen.addLevel(level, conditioning.probe(level)));
+    if (own.size() == 0) {
+      chosen.addStandard(SPARE);
+    }
+    return chosen;
+  }
+
+  /** The model's continuous variables and then the levels of its inequalities: one coordinate each. */
+  public Layout continuous() {
+    return continuous;
+  }
+
+  /** The distance between the fixed bounds of one of the model's own elements. */
+  public double width(int element) {
+    return conditioning.support().upper(element) - conditioning.support().lower(element);
+  }
+
+  /** The categorical variables, and those that pick between the roots of conditions. */
+  public List<Variable> discrete() {
+    return discrete;
+  }
+
+  /** Every joint state of the discrete variables. */
+  List<Map<String, double[]>> states() {
+    Layout layout = Layout.of(discrete);
+    int[] radix = IntStream.range(0, layout.size()).map(e -> layout.owner(e).prior().parameters().get(0).size()).toArray();
+    List<Map<String, double[]>> states = new ArrayList<>();
+    for (int number = 0; number < Arrays.stream(radix).reduce(1, Math::multiplyExact); number++) {
+      Map<String, double[]> state = new HashMap<>();
+      int rest = number;
+      for (int e = 0; e < radix.length; e++) {
+        Variable owner = layout.owner(e);
+        state.computeIfAbsent(owner.name(), name -> new double[owner.size()])[layout.position(e)] = rest % radix[e];
+        rest /= radix[e];
+      }
+      states.add(state);
+    }
+    return states;
+  }
+
+  /** Whether the density can be zero in places that the coordinates reach. */
+  public boolean walled() {
+    return !model.conditions().isEmpty()
+        || model.variables().stream().anyMatch(v -> !v.prior().parents().isEmpty());
+  }
+}
