@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ArrayFile implements AutoCloseable {
   private static final int NAMES_IN_A_MESSAGE = 40;
+  private static final long HEAP_PER_ARRAY = 4096;
 
   private final Source source;
   private final Contents contents;
@@ -114,6 +115,13 @@ public final class ArrayFile implements AutoCloseable {
         .collect(
             Collectors.joining(
                 "', '", "It holds '", names.size() > NAMES_IN_A_MESSAGE ? "' and more." : "'."));
+  }
+
+  /**
+   * Roughly the heap that it holds on to. Values that were read are given up when heap is short.
+   */
+  public long heapBytes() {
+    return HEAP_PER_ARRAY * contents.arrays().size();
   }
 
   /** Reads the whole file against its checksums, which is worth doing once, when it arrives. */

@@ -98,8 +98,22 @@ record CsvLayout(
     }
 
     private boolean isUnits(CsvRow row) {
+      List<String> cells = row.cells().stream().filter(cell -> !cell.isEmpty()).toList();
+      long units =
+          cells.stream().filter(c -> c.equals("-") || Headings.unitsCell(c) != null).count();
+      // A column named "day" or "t" does not make a row of units.
       return hasNoValues(row)
-          && IntStream.of(valueColumns).anyMatch(c -> Headings.unitsCell(row.cell(c)) != null);
+          && sample.width() > 1
+          && units > 0
+          && 2 * units
+              >= cells.stream()
+                  .filter(c -> !c.matches("(?i)utc|[(\\[].*|yyyy.*|text|string"))
+                  .count()
+          && cells.stream()
+              .anyMatch(
+                  c ->
+                      c.equals("-")
+                          || (Headings.unitsCell(c) != null && !c.matches("day|t|h|s|min|hr|yr")));
     }
 
     private boolean isData(CsvRow row) {

@@ -137,6 +137,9 @@ record CsvSample(char separator, List<CsvRow> rows, int width) {
 
   /** "1 Jan 2019" is one value, and so is 1,5 or "Site 1" below a header of one word. */
   private boolean isOneColumnRatherThan(CsvSample split) {
+    if (split.separator != CsvRow.BLANKS && split.headsItsRows()) {
+      return false;
+    }
     List<String> cells = body().stream().map(row -> row.cell(0)).toList();
     boolean headed = split.body().get(0).width() == 1 && !isValue(cells.get(0));
     return cells.stream()

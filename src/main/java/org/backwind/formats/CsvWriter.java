@@ -12,6 +12,7 @@ import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.Shapes;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.RowBlocks;
 
 /** Writes RFC 4180 CSV in UTF-8. Streams are left open. */
 public final class CsvWriter {
@@ -33,8 +34,10 @@ public final class CsvWriter {
         return;
       }
       MatrixSource matrix = array.matrix();
-      RowBlocks.forEach(
+      RowBlocks.inOrder(
           matrix,
+          0,
+          matrix.rows(),
           (firstRow, rowCount, values) -> {
             for (int i = 0; i < rowCount * matrix.columns(); i++) {
               // NaN is spelled out: readers skip a line of empty cells, which shifts the rest.

@@ -64,8 +64,12 @@ final class CorrelationReader {
   }
 
   Correlation fit(Frame variable) {
-    String factors = String.join(" × ", drafts.stream().map(draft -> Long.toString(draft.size())).toList());
-    variable.requireSize(p -> field.report(drafts.size() == 1 ? p : p + "; its factors are " + factors), size, "element");
+    String factors =
+        String.join(" × ", drafts.stream().map(draft -> Long.toString(draft.size())).toList());
+    variable.requireSize(
+        p -> field.report(drafts.size() == 1 ? p : p + "; its factors are " + factors),
+        size,
+        "element");
     List<Frame> frames = FactorOrder.frames(drafts, variable);
     List<Correlation.@Nullable Factor> fitted = new ArrayList<>();
     for (int k = 0; k < drafts.size(); k++) {
@@ -77,17 +81,25 @@ final class CorrelationReader {
   }
 
   private Draft draft(Field factor) {
-    List<String> present = JobSchema.fields("CorrelationFactor").stream().filter(factor.expect("CorrelationFactor")::has).toList();
+    List<String> present =
+        JobSchema.fields("CorrelationFactor").stream()
+            .filter(factor.expect("CorrelationFactor")::has)
+            .toList();
     return switch (String.join(" ", present)) {
       case "identity" -> {
         int count = Elements.size(factor.get("identity"));
-        yield new Draft(factor, List.of(Axis.plain(count)), frame -> new Correlation.Identity(count));
+        yield new Draft(
+            factor, List.of(Axis.plain(count)), frame -> new Correlation.Identity(count));
       }
       case "matrix" -> {
         JobArray matrix = need(factor.get("matrix").attempt(Covariance::square));
-        yield new Draft(factor, matrix.rowAxes(), frame -> new Correlation.Given(Covariance.of(matrix, frame, null).asCorrelation()));
+        yield new Draft(
+            factor,
+            matrix.rowAxes(),
+            frame -> new Correlation.Given(Covariance.of(matrix, frame, null).asCorrelation()));
       }
-      case "kernel length lat lon" -> kernel(factor, variables::positive, CorrelationReader::places);
+      case "kernel length lat lon" ->
+          kernel(factor, variables::positive, CorrelationReader::places);
       case "kernel length time" -> kernel(factor, this::duration, CorrelationReader::times);
       default ->
           throw factor.fault(
@@ -104,21 +116,28 @@ final class CorrelationReader {
 
   private record Points(List<Axis> axes, double[][] coordinates) {}
 
-  private static Draft kernel(Field factor, Function<Field, Expression> lengths, Function<Field, Points> locate) {
+  private static Draft kernel(
+      Field factor, Function<Field, Expression> lengths, Function<Field, Points> locate) {
     KernelShape shape = factor.get("kernel").attempt(kernel -> kernel.choice(KernelShape.class));
     Expression length = factor.get("length").attempt(lengths);
     Points points = locate.apply(factor);
     double[][] all = points.coordinates();
     if (!(need(length) instanceof Constant) && all.length > MAX_REFACTORED) {
-      throw factor.get("length").fault(
-          "can be inferred for up to %d points, and this factor has %d".formatted(MAX_REFACTORED, all.length));
+      throw factor
+          .get("length")
+          .fault(
+              "can be inferred for up to %d points, and this factor has %d"
+                  .formatted(MAX_REFACTORED, all.length));
     }
     return new Draft(
         factor,
         points.axes(),
         frame -> {
           int[] order = frame.order(factor, points.axes());
-          double[][] ordered = order == null ? all : Arrays.stream(order).mapToObj(i -> all[i]).toArray(double[][]::new);
+          double[][] ordered =
+              order == null
+                  ? all
+                  : Arrays.stream(order).mapToObj(i -> all[i]).toArray(double[][]::new);
           return new Correlation.Kernel(need(shape), need(length), ordered);
         });
   }
@@ -126,7 +145,10 @@ final class CorrelationReader {
   private static Points times(Field factor) {
     JobArray time = need(factor.get("time").attempt(f -> ArrayReader.read(f).requireVector()));
     double[] seconds = need(time.field().attempt(f -> time.seconds()));
-    double[][] hours = Arrays.stream(seconds).mapToObj(s -> new double[] {(s - seconds[0]) / 3600}).toArray(double[][]::new);
+    double[][] hours =
+        Arrays.stream(seconds)
+            .mapToObj(s -> new double[] {(s - seconds[0]) / 3600})
+            .toArray(double[][]::new);
     return new Points(time.axes(), hours);
   }
 
@@ -138,7 +160,10 @@ final class CorrelationReader {
     double[] north = need(lat).numbers();
     double[] east = lon.numbers();
     boolean grid =
-        axes.size() == 1 && lon.rank() == 1 && axes.get(0).name() != null && lon.axes().get(0).name() != null
+        axes.size() == 1
+            && lon.rank() == 1
+            && axes.get(0).name() != null
+            && lon.axes().get(0).name() != null
             && !axes.get(0).namedAs(lon.axes().get(0));
     if (grid) {
       factor.reading().claimVector(factor, (long) north.length * east.length);
@@ -155,7 +180,9 @@ final class CorrelationReader {
     double[] paired = JobArray.pick(east, lon.join(frame, "element"));
     return new Points(
         axes,
-        IntStream.range(0, frame.size()).mapToObj(i -> cartesian(north[north.length == 1 ? 0 : i], paired[i])).toArray(double[][]::new));
+        IntStream.range(0, frame.size())
+            .mapToObj(i -> cartesian(north[north.length == 1 ? 0 : i], paired[i]))
+            .toArray(double[][]::new));
   }
 
   private static JobArray degrees(Field field, Range range) {
@@ -168,6 +195,8 @@ final class CorrelationReader {
     double north = Math.toRadians(latitude);
     double east = Math.toRadians(longitude);
     double fromAxis = EARTH_RADIUS_KM * Math.cos(north);
-    return new double[] {fromAxis * Math.cos(east), fromAxis * Math.sin(east), EARTH_RADIUS_KM * Math.sin(north)};
+    return new double[] {
+      fromAxis * Math.cos(east), fromAxis * Math.sin(east), EARTH_RADIUS_KM * Math.sin(north)
+    };
   }
 }

@@ -15,6 +15,7 @@ import org.backwind.job.array.MatrixChecks;
 import org.backwind.job.array.Range;
 import org.backwind.job.array.Units;
 import org.backwind.job.document.Field;
+import org.backwind.job.document.Wording;
 import org.backwind.job.formula.Formulas;
 import org.backwind.job.formula.Scope;
 import org.backwind.job.formula.Value;
@@ -25,7 +26,6 @@ import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
-import org.backwind.job.document.Wording;
 
 /** Reads the {@code data}, {@code totals} and {@code quantities} of a job or a query. */
 final class DerivedReader {
@@ -42,15 +42,28 @@ final class DerivedReader {
       scope.declare(field.key(), field, List.of(), DerivedReader::data);
     }
     for (Field field : totals) {
-      scope.declare(field.key(), field, List.copyOf(field.get("weights").node().propertyNames()), this::total);
+      scope.declare(
+          field.key(),
+          field,
+          List.copyOf(field.get("weights").node().propertyNames()),
+          this::total);
     }
     for (Field field : quantities) {
-      scope.declare(field.key(), field, Formulas.texts(Stream.of(field, field.get("expression"))), this::quantity);
+      scope.declare(
+          field.key(),
+          field,
+          Formulas.texts(Stream.of(field, field.get("expression"))),
+          this::quantity);
     }
   }
 
   List<Derived> totals() {
     return totals.stream().map(field -> derived(field.key())).toList();
+  }
+
+  /** The document's own totals, and then others that were declared in the scope. */
+  List<Derived> totals(List<String> others) {
+    return Stream.concat(totals().stream(), others.stream().map(this::derived)).toList();
   }
 
   List<Derived> quantities() {
@@ -72,7 +85,8 @@ final class DerivedReader {
       return Numbers.of(array);
     }
     MatrixChecks.finite(field, array.matrix());
-    return new Value.Table(array.matrix(), Frame.of(field.path(), array.rowAxes()), array.columnAxes());
+    return new Value.Table(
+        array.matrix(), Frame.of(field.path(), array.rowAxes()), array.columnAxes());
   }
 
   private Numbers quantity(Field field) {
@@ -100,13 +114,19 @@ final class DerivedReader {
     List<@Nullable Weights> attempts = new ArrayList<>();
     entries.forEach(entry -> attempts.add(entry.attempt(this::weights)));
     List<Weights> all = attempts.stream().map(weights -> need(weights)).toList();
-    JobArray first = all.stream().map(Weights::array).filter(a -> a.rank() > 0).findFirst().orElse(all.get(0).array());
+    JobArray first =
+        all.stream()
+            .map(Weights::array)
+            .filter(a -> a.rank() > 0)
+            .findFirst()
+            .orElse(all.get(0).array());
     int size = (int) Axis.count(first.rowAxes());
     Frame frame = new Frame(size, first.field().path() + " gives " + Wording.count(size, "total"));
     field.get("labels").optional(labels -> Elements.label(frame, ArrayReader.read(labels)));
     String units = field.has("units") ? field.get("units").text() : impliedUnits(all.get(0));
     List<@Nullable Expression> terms = new ArrayList<>();
-    all.forEach(weights -> terms.add(weights.array().field().attempt(f -> term(f, weights, frame, units))));
+    all.forEach(
+        weights -> terms.add(weights.array().field().attempt(f -> term(f, weights, frame, units))));
     Expression sum = terms.stream().map(term -> need(term)).reduce(Expressions::add).orElseThrow();
     return new Numbers(sum, frame, null, 0, units);
   }
@@ -119,7 +139,9 @@ final class DerivedReader {
   private Weights weights(Field field) {
     Numbers source = scope.numbers(field, field.key());
     JobArray array = ArrayReader.read(field, axes -> totalsAxis(axes, source.frame()));
-    boolean oneTotal = array.rank() == 1 || (array.size() == source.size() && Axis.count(array.columnAxes()) != source.size());
+    boolean oneTotal =
+        array.rank() == 1
+            || (array.size() == source.size() && Axis.count(array.columnAxes()) != source.size());
     if (oneTotal && array.rank() > 0) {
       source.frame().requireSize(field, array.size(), "element");
       Range.FINITE.check(field, array.numbers());
@@ -132,7 +154,9 @@ final class DerivedReader {
     return new Weights(source, array);
   }
 
-  /** Among named dimensions, the one that is not the variable's, going by names and then by size. */
+  /**
+   * Among named dimensions, the one that is not the variable's, going by names and then by size.
+   */
   private static int totalsAxis(List<Axis> axes, Frame variable) {
     int[] fitting =
         IntStream.range(0, axes.size())
@@ -140,10 +164,13 @@ final class DerivedReader {
             .filter(k -> Axis.count(axes) == (long) axes.get(k).size() * variable.size())
             .toArray();
     int[] foreign = IntStream.of(fitting).filter(k -> !variable.names(axes.get(k))).toArray();
-    return foreign.length == 1 ? foreign[0] : fitting.length == 1 ? fitting[0] : ArrayReader.UNDECIDED;
+    return foreign.length == 1
+        ? foreign[0]
+        : fitting.length == 1 ? fitting[0] : ArrayReader.UNDECIDED;
   }
 
-  private static Expression term(Field field, Weights weights, Frame totals, @Nullable String units) {
+  private static Expression term(
+      Field field, Weights weights, Frame totals, @Nullable String units) {
     JobArray array = weights.array();
     Numbers source = weights.source();
     field.reading().claimValues(field, (long) totals.size() * source.size());
@@ -153,7 +180,9 @@ final class DerivedReader {
     } else {
       totals.requireSize(field, Axis.count(array.rowAxes()), "row");
       int[] rows = totals.join(field, field.path(), array.rowAxes());
-      matrix = Matrices.pick(array.matrix(), rows, source.frame().join(field, field.path(), array.columnAxes()));
+      matrix =
+          Matrices.pick(
+              array.matrix(), rows, source.frame().join(field, field.path(), array.columnAxes()));
     }
     double factor = Units.coefficientFactor(field, array.units(), source.units(), units);
     return Expressions.product(Matrices.scale(matrix, factor), source.expression());

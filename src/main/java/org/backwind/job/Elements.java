@@ -75,7 +75,9 @@ final class Elements {
     if (grouping != null) {
       List<Axis> groups = List.of(Axis.labelled(grouping.labels()));
       if (frame.join(prior.get("per"), prior.get("per").path(), groups) != null) {
-        throw prior.get("labels").fault("must keep the order of the elements of 'per', which are sorted");
+        throw prior
+            .get("labels")
+            .fault("must keep the order of the elements of 'per', which are sorted");
       }
     }
     if (sensitivity != null && sensitivity.columns() != null) {
@@ -98,7 +100,11 @@ final class Elements {
     if (size != null) {
       sizes.add(new Frame(size, prior.get("size").path() + " is " + size));
     }
-    if (sizes.isEmpty() && (!complete || (implied.isEmpty() && !parametersRead && prior.node().valueStream().anyMatch(v -> v.isContainer())))) {
+    if (sizes.isEmpty()
+        && (!complete
+            || (implied.isEmpty()
+                && !parametersRead
+                && prior.node().valueStream().anyMatch(v -> v.isContainer())))) {
       throw new Refusal();
     }
     sizes.addAll(implied);
@@ -106,7 +112,9 @@ final class Elements {
       prior.reading().limitVector(labels.field(), labels.size());
       sizes.add(new Frame((int) labels.size(), labels.field().path() + " has " + labels.size()));
     }
-    sizes.add(new Frame(1, prior.path() + " has " + count(1, "element") + ", as nothing gives it a 'size'"));
+    sizes.add(
+        new Frame(
+            1, prior.path() + " has " + count(1, "element") + ", as nothing gives it a 'size'"));
     return sizes.get(0);
   }
 

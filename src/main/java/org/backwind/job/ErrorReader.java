@@ -29,18 +29,23 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
     Field observations = rows.field();
     Field modelField = job.get("modelError");
     Covariance covariance =
-        observations.get("covariance").optional(f -> Covariance.of(Covariance.square(f), rows.frame(), rows.units()));
+        observations
+            .get("covariance")
+            .optional(f -> Covariance.of(Covariance.square(f), rows.frame(), rows.units()));
     double[] stated = observations.get("sd").optional(this::measurementSd);
     Expression weight = observations.get("weight").or(1).attempt(variables::positive);
     Expression degrees = observations.get("degreesOfFreedom").optional(variables::positive);
     ModelError modelError = modelField.optional(this::modelError);
     refuseCombinations(observations, modelField, modelError);
     double[] sd =
-        observations.has("covariance") ? need(covariance).sd() : observations.has("sd") ? need(stated) : new double[rows.frame().size()];
+        observations.has("covariance")
+            ? need(covariance).sd()
+            : observations.has("sd") ? need(stated) : new double[rows.frame().size()];
     if (modelError != null) {
       requireSomeError(modelField.get("sd"), sd, modelError);
     }
-    return new ErrorModel(sd, covariance == null ? null : covariance.matrix(), need(weight), degrees, modelError);
+    return new ErrorModel(
+        sd, covariance == null ? null : covariance.matrix(), need(weight), degrees, modelError);
   }
 
   private double[] measurementSd(Field field) {
@@ -55,7 +60,8 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
     return Arrays.stream(values).map(v -> Double.isNaN(v) ? forMissing : v).toArray();
   }
 
-  private static void refuseCombinations(Field observations, Field modelField, @Nullable ModelError modelError) {
+  private static void refuseCombinations(
+      Field observations, Field modelField, @Nullable ModelError modelError) {
     boolean covariance = observations.has("covariance");
     if (covariance && observations.has("sd")) {
       observations.get("covariance").report("cannot be given together with observations.sd");
@@ -64,11 +70,15 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
       observations.get("sd").report("is required, unless there is a covariance or a modelError");
     }
     if (observations.has("degreesOfFreedom") && (covariance || modelField.has("timescale"))) {
-      observations.get("degreesOfFreedom").report(
-          "has no single meaning with correlated errors: Student t errors cannot be combined with "
-              + (covariance ? "observations.covariance" : "modelError.timescale"));
+      observations
+          .get("degreesOfFreedom")
+          .report(
+              "has no single meaning with correlated errors: Student t errors cannot be combined with "
+                  + (covariance ? "observations.covariance" : "modelError.timescale"));
     }
-    if (covariance && modelError != null && Arrays.stream(modelError.floor()).anyMatch(floor -> floor > 0)) {
+    if (covariance
+        && modelError != null
+        && Arrays.stream(modelError.floor()).anyMatch(floor -> floor > 0)) {
       modelField.get("floor").report("has no single meaning with observations.covariance");
     }
   }
@@ -76,19 +86,30 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
   private void requireSomeError(Field field, double[] sd, ModelError modelError) {
     if (modelError.sd().source() instanceof Constant sigma) {
       for (int row = 0; row < sd.length; row++) {
-        if (sd[row] == 0 && modelError.floor()[row] == 0 && sigma.at(modelError.sd().element(row)) == 0 && !rows.isMissing(row)) {
-          throw field.fault("is zero at row " + row + ", and so is the measurement error; an error sd must be positive");
+        if (sd[row] == 0
+            && modelError.floor()[row] == 0
+            && sigma.at(modelError.sd().element(row)) == 0
+            && !rows.isMissing(row)) {
+          throw field.fault(
+              "is zero at row "
+                  + row
+                  + ", and so is the measurement error; an error sd must be positive");
         }
       }
     }
   }
 
   private ModelError modelError(Field field) {
-    Scale scale = field.expect("ModelError").get("scale").or("constant").attempt(f -> f.choice(Scale.class));
+    Scale scale =
+        field.expect("ModelError").get("scale").or("constant").attempt(f -> f.choice(Scale.class));
     PerRow sd = field.get("sd").attempt(f -> sigma(f.required(), scale));
     Set<String> of = field.get("of").attempt(f -> signal(f, scale));
     Double power = field.get("power").or(2).attempt(Field::positive);
-    double[] floor = field.get("floor").or(0).attempt(f -> orElse(rows.numbers(f, Range.NOT_NEGATIVE, rows.units()), 0));
+    double[] floor =
+        field
+            .get("floor")
+            .or(0)
+            .attempt(f -> orElse(rows.numbers(f, Range.NOT_NEGATIVE, rows.units()), 0));
     Persistence persistence = field.has("timescale") ? persistence(field) : null;
     if (scale == Scale.OBSERVED && !rows.field().has("values")) {
       throw field.get("scale").fault("cannot be 'observed' in a job without observations.values");
@@ -99,7 +120,9 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
   private PerRow sigma(Field field, @Nullable Scale scale) {
     PerRow sigma = perRow(field, Range.NOT_NEGATIVE, scale == Scale.CONSTANT ? rows.units() : null);
     variables.requireNeverNegative(field, sigma.source());
-    return sigma.source() instanceof Constant known && sigma.elements() == null ? PerRow.of(orElse(known.values(), 0)) : sigma;
+    return sigma.source() instanceof Constant known && sigma.elements() == null
+        ? PerRow.of(orElse(known.values(), 0))
+        : sigma;
   }
 
   /** An array over the rows, or an expression, whose variables may have an element per group. */
@@ -115,7 +138,8 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
     if (value.per() != null || value.size() == 1) {
       return new PerRow(value.expression(), value.per());
     }
-    rows.frame().requireSize(p -> field.report(p + "; give its variable a 'per'"), value.size(), "element");
+    rows.frame()
+        .requireSize(p -> field.report(p + "; give its variable a 'per'"), value.size(), "element");
     return new PerRow(value.picked(rows.frame().order(field, value.frame().axes())), null);
   }
 
@@ -128,7 +152,11 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
     Set<String> names = new LinkedHashSet<>();
     for (Field item : items) {
       if (!keys.contains(item.text())) {
-        item.report("names " + quote(item.text()) + ", which is not a key of sensitivity" + hint(item.text(), keys));
+        item.report(
+            "names "
+                + quote(item.text())
+                + ", which is not a key of sensitivity"
+                + hint(item.text(), keys));
       }
       names.add(item.text());
     }
@@ -138,9 +166,15 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
   private Persistence persistence(Field field) {
     Expression timescale = field.get("timescale").attempt(variables::hours);
     Grouping series =
-        field.get("within").or(rows.field().has("site") ? List.of("site") : List.of()).attempt(f -> Grouping.read(f, rows));
+        field
+            .get("within")
+            .or(rows.field().has("site") ? List.of("site") : List.of())
+            .attempt(f -> Grouping.read(f, rows));
     double[] seconds = rows.time(field.get("timescale"));
     double first = Arrays.stream(seconds).min().orElseThrow();
-    return new Persistence(need(timescale), need(series).elements(), Arrays.stream(seconds).map(s -> (s - first) / 3600).toArray());
+    return new Persistence(
+        need(timescale),
+        need(series).elements(),
+        Arrays.stream(seconds).map(s -> (s - first) / 3600).toArray());
   }
 }

@@ -32,25 +32,35 @@ final class FactorOrder {
         }
       }
       boolean whole = Axis.count(covered) == factor.size();
-      if (dimensions.stream().allMatch(axis -> axis.name() != null) && misplaced(factor, covered, whole, dimensions)) {
-        throw factor.field().fault(
-            "falls on %s, but the variable is laid out as %s; list the factors in that order, the slowest first"
-                .formatted(Axis.describe(covered), Axis.describe(dimensions)));
+      if (dimensions.stream().allMatch(axis -> axis.name() != null)
+          && misplaced(factor, covered, whole, dimensions)) {
+        throw factor
+            .field()
+            .fault(
+                "falls on %s, but the variable is laid out as %s; list the factors in that order, the slowest first"
+                    .formatted(Axis.describe(covered), Axis.describe(dimensions)));
       }
-      frames.add(Frame.of("the variable", whole ? covered : List.of(Axis.plain((int) factor.size()))));
+      frames.add(
+          Frame.of("the variable", whole ? covered : List.of(Axis.plain((int) factor.size()))));
       outer = inner;
     }
     return frames;
   }
 
-  private static boolean misplaced(Draft factor, List<Axis> covered, boolean whole, List<Axis> all) {
+  private static boolean misplaced(
+      Draft factor, List<Axis> covered, boolean whole, List<Axis> all) {
     if (covered.isEmpty() || all.size() == 1) {
       return false;
     }
     List<Axis> elsewhere = all.stream().filter(axis -> !covered.contains(axis)).toList();
-    boolean namesAnother = factor.axes().stream().anyMatch(own -> elsewhere.stream().anyMatch(own::namedAs));
+    boolean namesAnother =
+        factor.axes().stream().anyMatch(own -> elsewhere.stream().anyMatch(own::namedAs));
     boolean onTime = covered.stream().anyMatch(Axis::temporal);
-    boolean timeMissed = factor.field().has("time") && !onTime && elsewhere.stream().anyMatch(Axis::temporal);
-    return (covered.size() > 1 && !whole) || namesAnother || timeMissed || (factor.field().has("lat") && onTime);
+    boolean timeMissed =
+        factor.field().has("time") && !onTime && elsewhere.stream().anyMatch(Axis::temporal);
+    return (covered.size() > 1 && !whole)
+        || namesAnother
+        || timeMissed
+        || (factor.field().has("lat") && onTime);
   }
 }

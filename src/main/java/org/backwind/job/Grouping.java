@@ -3,23 +3,23 @@ package org.backwind.job;
 import static org.backwind.job.document.Wording.hint;
 import static org.backwind.job.document.Wording.quote;
 
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import org.backwind.job.array.Range;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.backwind.job.array.Range;
 import org.backwind.job.array.Span;
 import org.backwind.job.document.Field;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of the observations, grouped by keys such as site and month. Groups are sorted by key,
@@ -52,7 +52,8 @@ record Grouping(int[] elements, List<String> labels) {
     return switch (name) {
       case "site" -> byLabel(key, rows.field().get("site"), rows);
       case "year" -> byTime(rows.time(key), t -> midnight(t).withDayOfYear(1), "yyyy".length());
-      case "month" -> byTime(rows.time(key), t -> midnight(t).withDayOfMonth(1), "yyyy-MM".length());
+      case "month" ->
+          byTime(rows.time(key), t -> midnight(t).withDayOfMonth(1), "yyyy-MM".length());
       case "day" -> byTime(rows.time(key), Grouping::midnight, "yyyy-MM-dd".length());
       default -> bySpan(key, rows);
     };
@@ -73,7 +74,10 @@ record Grouping(int[] elements, List<String> labels) {
       rank.put(texts[row], numbers == null ? 0 : numbers[row]);
     }
     Comparator<String> byNumber = Comparator.comparing(text -> rank.getOrDefault(text, 0.0));
-    return of(Arrays.asList(texts), byNumber.thenComparing(Comparator.naturalOrder()), Function.identity());
+    return of(
+        Arrays.asList(texts),
+        byNumber.thenComparing(Comparator.naturalOrder()),
+        Function.identity());
   }
 
   private static Grouping bySpan(Field key, Rows rows) {
@@ -82,15 +86,22 @@ record Grouping(int[] elements, List<String> labels) {
       List<String> known = new ArrayList<>(BUILT_IN);
       known.addAll(rows.field().get("groups").node().propertyNames());
       throw key.fault(
-          "is " + quote(key.text()) + ", which is neither a key nor a duration such as P7D" + hint(key.text(), known));
+          "is "
+              + quote(key.text())
+              + ", which is neither a key nor a duration such as P7D"
+              + hint(key.text(), known));
     }
     double[] time = rows.time(key);
     LocalDateTime origin = midnight(utc(Arrays.stream(time).min().orElseThrow()));
-    int length = span.duration().toNanosPart() == 0 && span.duration().toSeconds() % 86_400 == 0 ? "yyyy-MM-dd".length() : Integer.MAX_VALUE;
+    int length =
+        span.duration().toNanosPart() == 0 && span.duration().toSeconds() % 86_400 == 0
+            ? "yyyy-MM-dd".length()
+            : Integer.MAX_VALUE;
     return byTime(time, t -> span.startBefore(t, origin), length);
   }
 
-  private static Grouping byTime(double[] time, UnaryOperator<LocalDateTime> start, int labelLength) {
+  private static Grouping byTime(
+      double[] time, UnaryOperator<LocalDateTime> start, int labelLength) {
     return of(
         Arrays.stream(time).mapToObj(seconds -> start.apply(utc(seconds))).toList(),
         Comparator.naturalOrder(),
@@ -98,7 +109,8 @@ record Grouping(int[] elements, List<String> labels) {
   }
 
   private static LocalDateTime utc(double seconds) {
-    return LocalDateTime.ofInstant(Instant.ofEpochMilli(Math.round(seconds * 1000)), ZoneOffset.UTC);
+    return LocalDateTime.ofInstant(
+        Instant.ofEpochMilli(Math.round(seconds * 1000)), ZoneOffset.UTC);
   }
 
   private static LocalDateTime midnight(LocalDateTime time) {
@@ -108,12 +120,15 @@ record Grouping(int[] elements, List<String> labels) {
   private Grouping then(Grouping inner) {
     long width = inner.labels.size();
     return of(
-        IntStream.range(0, elements.length).mapToObj(i -> elements[i] * width + inner.elements[i]).toList(),
+        IntStream.range(0, elements.length)
+            .mapToObj(i -> elements[i] * width + inner.elements[i])
+            .toList(),
         Comparator.naturalOrder(),
         pair -> labels.get((int) (pair / width)) + "/" + inner.labels.get((int) (pair % width)));
   }
 
-  private static <K> Grouping of(List<K> keys, Comparator<? super K> order, Function<K, String> label) {
+  private static <K> Grouping of(
+      List<K> keys, Comparator<? super K> order, Function<K, String> label) {
     List<K> sorted = keys.stream().distinct().sorted(order).toList();
     Map<K, Integer> positions = new HashMap<>();
     sorted.forEach(key -> positions.put(key, positions.size()));
@@ -128,7 +143,8 @@ record Grouping(int[] elements, List<String> labels) {
     for (int row = 0; row < elements.length; row++) {
       holder[elements[row]] = coarser[row];
     }
-    boolean nested = IntStream.range(0, elements.length).allMatch(row -> holder[elements[row]] == coarser[row]);
+    boolean nested =
+        IntStream.range(0, elements.length).allMatch(row -> holder[elements[row]] == coarser[row]);
     return nested ? holder : null;
   }
 }

@@ -3,6 +3,7 @@ package org.backwind.job;
 import java.util.List;
 import java.util.Map;
 import org.backwind.job.ArraySource.DataFile;
+import org.backwind.job.grid.Grid;
 import org.backwind.model.Engine;
 import org.backwind.model.Model;
 import org.backwind.model.Sampling;
@@ -23,4 +24,5 @@ public record Job(
     Engine engine,
     Sampling sampling,
     List<DataFile> files,
-    Map<String, double[]> truth) {}
+    Map<String, double[]> truth,
+    @Nullable Grid grid) {}

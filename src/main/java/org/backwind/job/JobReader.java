@@ -8,9 +8,12 @@ import java.util.Map;
 import org.backwind.job.document.Field;
 import org.backwind.job.document.Reading;
 import org.backwind.job.document.Refusal;
+import org.backwind.job.document.Wording;
 import org.backwind.job.formula.ConditionReader;
 import org.backwind.job.formula.Scope;
 import org.backwind.job.formula.Value.Numbers;
+import org.backwind.job.grid.Grid;
+import org.backwind.job.grid.GridReader;
 import org.backwind.model.Condition;
 import org.backwind.model.Engine;
 import org.backwind.model.Model;
@@ -18,7 +21,6 @@ import org.backwind.model.Observations;
 import org.backwind.model.Sampling;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import org.backwind.job.document.Wording;
 
 /** Turns a job's document into its model. Both ways throw {@link InvalidJobException}. */
 public final class JobReader {
@@ -37,12 +39,14 @@ public final class JobReader {
 
   /** Reads a job as submitted, with every check. */
   public static Job check(JsonNode document, ArraySource source, JobLimits limits) {
-    return new Reading(source, limits, true).read("the job", document, job -> new JobReader(job).read());
+    return new Reading(source, limits, true)
+        .read("the job", document, job -> new JobReader(job).read());
   }
 
   /** Reads the resolved form of a job that has been checked, and scans none of its matrices. */
   public static Job read(JsonNode resolved, ArraySource source) {
-    return new Reading(source, JobLimits.NONE, false).read("the job", resolved, job -> new JobReader(job).read());
+    return new Reading(source, JobLimits.NONE, false)
+        .read("the job", resolved, job -> new JobReader(job).read());
   }
 
   private Job read() {
@@ -50,10 +54,14 @@ public final class JobReader {
     Rows rows = readRows();
     List<Field> priors = declarePriors(rows);
     DerivedReader derived = new DerivedReader(job, scope);
+    GridReader gridReader = job.get("grid").optional(field -> new GridReader(field, scope));
     scope.resolve();
+    Grid grid = gridReader == null ? null : job.attempt(field -> gridReader.grid());
     checkStates(priors);
     Observations observations =
-        rows == null ? null : job.attempt(f -> new ObservationReader(job, rows, variables, sensitivities).read());
+        rows == null
+            ? null
+            : job.attempt(f -> new ObservationReader(job, rows, variables, sensitivities).read());
     List<Condition> conditions = ConditionReader.read(job, scope);
     Engine engine = job.get("engine").or("auto").attempt(field -> field.choice(Engine.class));
     SamplingReader samplingReader = new SamplingReader(job.get("priors"), scope);
@@ -65,10 +73,18 @@ public final class JobReader {
         new Model(
             priors.stream().map(prior -> variables.get(prior.key())).toList(),
             observations,
-            derived.totals(),
+            derived.totals(gridReader == null ? List.of() : gridReader.totals()),
             derived.quantities(),
             conditions);
-    return new Job(name, job.node(), model, need(engine), need(sampling), job.reading().files(), Map.of());
+    return new Job(
+        name,
+        job.node(),
+        model,
+        need(engine),
+        need(sampling),
+        job.reading().files(),
+        Map.of(),
+        grid);
   }
 
   private static String name(Field field) {
@@ -84,8 +100,11 @@ public final class JobReader {
     if (!observations.present() && (sensitivity.present() || job.has("modelError"))) {
       observations.report("is required in a job with a sensitivity or a modelError");
     }
-    if (observations.present() && sensitivity.node().isEmpty() && !observations.get("offset").node().isString()) {
-      sensitivity.report("is required in a job with observations: it maps each variable's name to a matrix");
+    if (observations.present()
+        && sensitivity.node().isEmpty()
+        && !observations.get("offset").node().isString()) {
+      sensitivity.report(
+          "is required in a job with observations: it maps each variable's name to a matrix");
     }
     Rows rows = observations.optional(field -> new Rows(field, sensitivity));
     for (Field block : sensitivity.anyEntries()) {
@@ -101,7 +120,15 @@ public final class JobReader {
       field.report("is required: it maps each variable's name to its distribution");
     }
     if (priors.size() > MAX_VARIABLES) {
-      throw field.reading().pastLimit(field, "has " + priors.size() + " variables; the limit is " + MAX_VARIABLES + ", and each may be a vector");
+      throw field
+          .reading()
+          .pastLimit(
+              field,
+              "has "
+                  + priors.size()
+                  + " variables; the limit is "
+                  + MAX_VARIABLES
+                  + ", and each may be a vector");
     }
     for (Field prior : priors) {
       if (prior.key().contains("/")) {
@@ -111,7 +138,9 @@ public final class JobReader {
           prior.key(),
           prior,
           PriorReader.formulas(prior),
-          f -> new PriorReader(f, variables).read(new Elements(job, f, sensitivities.get(f.key()), rows)));
+          f ->
+              new PriorReader(f, variables)
+                  .read(new Elements(job, f, sensitivities.get(f.key()), rows)));
     }
     return priors;
   }

@@ -17,18 +17,28 @@ final class Marginals {
   private Marginals() {}
 
   /** A statistic of each element. It is NaN where it does not exist. */
-  static double[] of(Variable variable, Map<String, double[]> parents, ToDoubleFunction<Marginal> statistic) {
+  static double[] of(
+      Variable variable, Map<String, double[]> parents, ToDoubleFunction<Marginal> statistic) {
     Prior prior = variable.prior();
-    List<double[]> parameters = prior.parameters().stream().map(p -> Expressions.evaluate(p, parents)).toList();
+    List<double[]> parameters =
+        prior.parameters().stream().map(p -> Expressions.evaluate(p, parents)).toList();
     double[] lower = bound(prior.lower(), parents, Double.NEGATIVE_INFINITY);
     double[] upper = bound(prior.upper(), parents, Double.POSITIVE_INFINITY);
     boolean categorical = prior.family() == Family.CATEGORICAL;
-    boolean alike = categorical || (lower.length == 1 && upper.length == 1 && parameters.stream().allMatch(p -> p.length == 1));
+    boolean alike =
+        categorical
+            || (lower.length == 1
+                && upper.length == 1
+                && parameters.stream().allMatch(p -> p.length == 1));
     double[] result = new double[variable.size()];
     for (int i = 0; i < (alike ? 1 : result.length); i++) {
       int element = i;
-      double[] own = categorical ? parameters.get(0) : parameters.stream().mapToDouble(p -> at(p, element)).toArray();
-      result[i] = statistic.applyAsDouble(Marginal.of(prior.family(), own, at(lower, i), at(upper, i)));
+      double[] own =
+          categorical
+              ? parameters.get(0)
+              : parameters.stream().mapToDouble(p -> at(p, element)).toArray();
+      result[i] =
+          statistic.applyAsDouble(Marginal.of(prior.family(), own, at(lower, i), at(upper, i)));
     }
     if (alike) {
       Arrays.fill(result, result[0]);
@@ -36,7 +46,8 @@ final class Marginals {
     return result;
   }
 
-  private static double[] bound(@Nullable Expression bound, Map<String, double[]> parents, double open) {
+  private static double[] bound(
+      @Nullable Expression bound, Map<String, double[]> parents, double open) {
     return bound == null ? new double[] {open} : Expressions.evaluate(bound, parents);
   }
 

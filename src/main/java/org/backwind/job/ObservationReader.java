@@ -17,7 +17,8 @@ import org.backwind.model.PerRow;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a job's observations together, once its variables and quantities are known. */
-record ObservationReader(Field job, Rows rows, Variables variables, Map<String, Sensitivity> sensitivities) {
+record ObservationReader(
+    Field job, Rows rows, Variables variables, Map<String, Sensitivity> sensitivities) {
   Observations read() {
     Field field = rows.field();
     ErrorReader errorReader = new ErrorReader(job, rows, variables);
@@ -30,13 +31,13 @@ record ObservationReader(Field job, Rows rows, Variables variables, Map<String, 
     PerRow offset = field.attempt(f -> offset(errorReader));
     ErrorModel errors = errorReader.read();
     return new Observations(
-            terms.stream().map(term -> need(term)).toList(),
-            rows.values(),
-            need(use),
-            !field.has("values"),
-            need(offset),
-            errors,
-            rows.labels());
+        terms.stream().map(term -> need(term)).toList(),
+        rows.values(),
+        need(use),
+        !field.has("values"),
+        need(offset),
+        errors,
+        rows.labels());
   }
 
   private Term term(Field block) {
@@ -46,7 +47,10 @@ record ObservationReader(Field job, Rows rows, Variables variables, Map<String, 
     }
     MatrixSource matrix = need(sensitivities.get(block.key())).matrix(source, rows);
     Field priorModelled = rows.field().get("priorModelled");
-    double[] origin = priorModelled.present() ? new PriorMeans(priorModelled, variables).of(source.expression()) : null;
+    double[] origin =
+        priorModelled.present()
+            ? new PriorMeans(priorModelled, variables).of(source.expression())
+            : null;
     return new Term(block.key(), source.expression(), matrix, origin);
   }
 
@@ -69,8 +73,11 @@ record ObservationReader(Field job, Rows rows, Variables variables, Map<String, 
       if (offset.present()) {
         offset.report("cannot be given together with priorModelled, which includes the background");
       }
-      return PerRow.of(need(priorModelled.attempt(f -> rows.numbers(f, Range.FINITE, rows.units()))));
+      return PerRow.of(
+          need(priorModelled.attempt(f -> rows.numbers(f, Range.FINITE, rows.units()))));
     }
-    return offset.present() ? need(offset.attempt(f -> reader.perRow(f, Range.FINITE, rows.units()))) : PerRow.of(0);
+    return offset.present()
+        ? need(offset.attempt(f -> reader.perRow(f, Range.FINITE, rows.units())))
+        : PerRow.of(0);
   }
 }

@@ -36,7 +36,8 @@ final class PriorMeans {
     for (String name : Expressions.variables(source)) {
       if (!Arrays.stream(mean(name)).allMatch(Double::isFinite)) {
         throw field.fault(
-            "needs the prior mean of %s, which does not exist or has no closed form; give an offset instead".formatted(quote(name)));
+            "needs the prior mean of %s, which does not exist or has no closed form; give an offset instead"
+                .formatted(quote(name)));
       }
     }
     return Expressions.evaluate(source, means);
@@ -56,8 +57,10 @@ final class PriorMeans {
       double[] below = meanAt(variable, 1 - STEP, 1);
       double[] elsewhere = meanAt(variable, 1, 2);
       for (int i = 0; i < mean.length; i++) {
-        double bend = Math.abs(above[i] + below[i] - 2 * mean[i]) + Math.abs(elsewhere[i] - mean[i]);
-        mean[i] = bend <= ROUNDING * (Math.abs(above[i]) + Math.abs(below[i])) ? mean[i] : Double.NaN;
+        double bend =
+            Math.abs(above[i] + below[i] - 2 * mean[i]) + Math.abs(elsewhere[i] - mean[i]);
+        mean[i] =
+            bend <= ROUNDING * (Math.abs(above[i]) + Math.abs(below[i])) ? mean[i] : Double.NaN;
       }
     }
     if (prior.truncated() && prior.correlation() != null) {
@@ -76,7 +79,9 @@ final class PriorMeans {
     for (String parent : variable.prior().parents()) {
       parents.put(
           parent,
-          Arrays.stream(mean(parent)).map(m -> !Double.isFinite(m) ? standIn : m == 0 ? stretch - 1 : m * stretch).toArray());
+          Arrays.stream(mean(parent))
+              .map(m -> !Double.isFinite(m) ? standIn : m == 0 ? stretch - 1 : m * stretch)
+              .toArray());
     }
     return Marginals.of(variable, parents, Marginal::mean);
   }

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.DoublePredicate;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.backwind.job.array.Axis;
 import org.backwind.job.array.Covariance;
@@ -21,6 +24,7 @@ import org.backwind.job.array.Range;
 import org.backwind.job.array.Units;
 import org.backwind.job.document.Field;
 import org.backwind.job.document.Refusal;
+import org.backwind.job.document.Wording;
 import org.backwind.job.formula.Formulas;
 import org.backwind.job.formula.Parameters;
 import org.backwind.job.formula.Parameters.Given;
@@ -33,15 +37,13 @@ import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
-import org.backwind.job.document.Wording;
-import java.util.stream.IntStream;
-import java.util.function.DoublePredicate;
-import java.util.function.Function;
 
 /** Reads one entry of {@code priors}. */
 final class PriorReader {
-  private static final List<String> SHARED = List.of("distribution", "per", "size", "labels", "units");
-  private static final Set<String> IN_OWN_UNITS = Set.of("mean", "sd", "location", "scale", "lower", "upper");
+  private static final List<String> SHARED =
+      List.of("distribution", "per", "size", "labels", "units");
+  private static final Set<String> IN_OWN_UNITS =
+      Set.of("mean", "sd", "location", "scale", "lower", "upper");
 
   private final Field field;
   private final Variables variables;
@@ -55,29 +57,36 @@ final class PriorReader {
   PriorReader(Field field, Variables variables) {
     this.field = field.expect("Prior");
     this.variables = variables;
-    family = field.get("distribution").attempt(f -> f.choice(List.of(Family.values()), Family::jobName));
+    family =
+        field.get("distribution").attempt(f -> f.choice(List.of(Family.values()), Family::jobName));
     List<String> fields = family == null ? List.of() : fields(family);
     for (String name : fields) {
       if (!name.equals("covariance") && !name.equals("correlation")) {
         readParameter(need(family), name);
       }
     }
-    covariance = fields.contains("covariance") ? part(field.get("covariance"), Covariance::square) : null;
+    covariance =
+        fields.contains("covariance") ? part(field.get("covariance"), Covariance::square) : null;
     correlation =
-        fields.contains("correlation") ? part(field.get("correlation"), f -> new CorrelationReader(f, variables)) : null;
+        fields.contains("correlation")
+            ? part(field.get("correlation"), f -> new CorrelationReader(f, variables))
+            : null;
     units = field.has("units") ? field.get("units").attempt(Field::text) : unitsOfParameters();
   }
 
   /** The expressions in an entry, which say what must be read before it. */
   static List<String> formulas(Field field) {
-    Stream<Field> lengths = field.get("correlation").anyItems().stream().map(factor -> factor.get("length"));
-    Stream<Field> parameters = JobSchema.fields("Prior").stream().filter(name -> !SHARED.contains(name)).map(field::get);
+    Stream<Field> lengths =
+        field.get("correlation").anyItems().stream().map(factor -> factor.get("length"));
+    Stream<Field> parameters =
+        JobSchema.fields("Prior").stream().filter(name -> !SHARED.contains(name)).map(field::get);
     return Formulas.texts(Stream.concat(parameters, lengths));
   }
 
   /** The fields that are present and that the family takes. Any other is a fault. */
   private List<String> fields(Family known) {
-    Set<String> present = JobSchema.fields("Prior").stream().filter(field::has).collect(Collectors.toSet());
+    Set<String> present =
+        JobSchema.fields("Prior").stream().filter(field::has).collect(Collectors.toSet());
     List<String> needed = new ArrayList<>(Parameters.names(known, present));
     if (known == Family.NORMAL && present.contains("covariance")) {
       needed.set(1, "covariance");
@@ -91,10 +100,14 @@ final class PriorReader {
     }
     for (String name : JobSchema.fields("Prior")) {
       if (needed.contains(name) && !present.contains(name)) {
-        field.get(name).report("is required: this " + known.jobName() + " prior needs " + list(needed));
+        field
+            .get(name)
+            .report("is required: this " + known.jobName() + " prior needs " + list(needed));
         complete = false;
       } else if (present.contains(name) && !allowed.contains(name) && !SHARED.contains(name)) {
-        field.get(name).report("does not apply: this " + known.jobName() + " prior takes " + list(allowed));
+        field
+            .get(name)
+            .report("does not apply: this " + known.jobName() + " prior takes " + list(allowed));
       }
     }
     return allowed.stream().filter(present::contains).toList();
@@ -143,7 +156,9 @@ final class PriorReader {
       variables.add(new Variable(field.key(), prior, frame.labels(), units));
     }
     Numbers probabilities = parameters.get("probabilities");
-    if (probabilities == null && (family == null || family == Family.CATEGORICAL) && field.has("probabilities")) {
+    if (probabilities == null
+        && (family == null || family == Family.CATEGORICAL)
+        && field.has("probabilities")) {
       throw new Refusal();
     }
     Grouping grouping = elements.grouping();
@@ -169,7 +184,10 @@ final class PriorReader {
       sizes.add(new Frame(rows, covariance.field().path() + " has " + count(rows, "row")));
     }
     if (correlation != null) {
-      sizes.add(new Frame(correlation.size(), field.get("correlation").path() + " covers " + correlation.size()));
+      sizes.add(
+          new Frame(
+              correlation.size(),
+              field.get("correlation").path() + " covers " + correlation.size()));
     }
     return sizes;
   }
@@ -183,25 +201,38 @@ final class PriorReader {
             given.put(name, new Given(field.get(name), fitted));
           }
         });
-    Correlation joint = correlation == null ? null : part(field.get("correlation"), f -> need(correlation).fit(frame));
+    Correlation joint =
+        correlation == null
+            ? null
+            : part(field.get("correlation"), f -> need(correlation).fit(frame));
     if (covariance != null) {
-      Covariance matrix = need(covariance.field().attempt(f -> Covariance.of(need(covariance), frame, units)));
+      Covariance matrix =
+          need(covariance.field().attempt(f -> Covariance.of(need(covariance), frame, units)));
       given.put("sd", new Given(covariance.field(), Expressions.constant(matrix.sd())));
-      joint = frame.size() == 1 ? null : new Correlation(List.of(new Correlation.Given(matrix.correlation())));
+      joint =
+          frame.size() == 1
+              ? null
+              : new Correlation(List.of(new Correlation.Given(matrix.correlation())));
     }
     if (!complete || family == null) {
       throw new Refusal();
     }
-    field.reading().claimValues(field, given.values().stream().mapToLong(g -> 4L * g.expression().size()).sum());
+    field
+        .reading()
+        .claimValues(
+            field, given.values().stream().mapToLong(g -> 4L * g.expression().size()).sum());
     List<Expression> arranged = Parameters.arrange(family, given);
     if (family == Family.UNIFORM) {
       return new Prior(family, arranged, null, null, null);
     }
     checkBounds(family, given.get("lower"), given.get("upper"));
-    Prior prior = new Prior(family, arranged, bound(given.get("lower")), bound(given.get("upper")), joint);
+    Prior prior =
+        new Prior(family, arranged, bound(given.get("lower")), bound(given.get("upper")), joint);
     if (joint != null && prior.truncated() && !prior.parents().isEmpty()) {
-      throw field.get(prior.lower() != null ? "lower" : "upper").fault(
-          "has no single meaning on a correlated prior whose parameters are inferred; use a lognormal, or state the bound in 'conditions'");
+      throw field
+          .get(prior.lower() != null ? "lower" : "upper")
+          .fault(
+              "has no single meaning on a correlated prior whose parameters are inferred; use a lognormal, or state the bound in 'conditions'");
     }
     return prior;
   }
@@ -224,9 +255,15 @@ final class PriorReader {
       List<Axis> axes = value.frame().axes();
       order = frame.join(parameter, parameter.path(), axes);
     }
-    boolean unmoved = order == null || value.size() == 1 || Arrays.equals(order, IntStream.range(0, value.size()).toArray());
+    boolean unmoved =
+        order == null
+            || value.size() == 1
+            || Arrays.equals(order, IntStream.range(0, value.size()).toArray());
     Expression fitted = unmoved ? value.expression() : value.picked(order);
-    double factor = array && IN_OWN_UNITS.contains(parameter.key()) ? Units.factor(parameter, value.units(), units, 1) : 1;
+    double factor =
+        array && IN_OWN_UNITS.contains(parameter.key())
+            ? Units.factor(parameter, value.units(), units, 1)
+            : 1;
     return factor == 1 ? fitted : Expressions.multiply(fitted, Expressions.constant(factor));
   }
 
@@ -235,20 +272,35 @@ final class PriorReader {
       Parameters.checkOrder(lower, upper);
     }
     if (lower != null && anyKnown(lower, v -> v >= family.supportUpper())) {
-      throw lower.place().fault("leaves nothing of a " + family.jobName() + ", which lies below " + Wording.number(family.supportUpper()));
+      throw lower
+          .place()
+          .fault(
+              "leaves nothing of a "
+                  + family.jobName()
+                  + ", which lies below "
+                  + Wording.number(family.supportUpper()));
     }
     if (upper != null && anyKnown(upper, v -> v <= family.supportLower())) {
-      throw upper.place().fault("leaves nothing of a " + family.jobName() + ", which lies above " + Wording.number(family.supportLower()));
+      throw upper
+          .place()
+          .fault(
+              "leaves nothing of a "
+                  + family.jobName()
+                  + ", which lies above "
+                  + Wording.number(family.supportLower()));
     }
   }
 
   private static boolean anyKnown(Given given, DoublePredicate test) {
-    return given.expression() instanceof Constant known && Arrays.stream(known.values()).anyMatch(test);
+    return given.expression() instanceof Constant known
+        && Arrays.stream(known.values()).anyMatch(test);
   }
 
   /** Null for a bound that is absent or infinite throughout. */
   private static @Nullable Expression bound(@Nullable Given given) {
-    boolean open = given == null || (given.expression() instanceof Constant && !anyKnown(given, Double::isFinite));
+    boolean open =
+        given == null
+            || (given.expression() instanceof Constant && !anyKnown(given, Double::isFinite));
     return open ? null : need(given).expression();
   }
 }

@@ -98,7 +98,8 @@ final class Rows {
     JobArray array = array(field);
     int[] order = array.join(frame, "row");
     // Times label the rows, so a sensitivity with a time coordinate is paired with them.
-    frame.learn(field.path(), List.of(Axis.labelled(Arrays.asList(JobArray.pick(array.texts(), order)))));
+    frame.learn(
+        field.path(), List.of(Axis.labelled(Arrays.asList(JobArray.pick(array.texts(), order)))));
     return JobArray.pick(array.seconds(), order);
   }
 
@@ -115,7 +116,8 @@ final class Rows {
     return numbers(field, range, wanted, this::isMissing);
   }
 
-  private double[] numbers(Field field, Range range, @Nullable String wanted, IntPredicate excused) {
+  private double[] numbers(
+      Field field, Range range, @Nullable String wanted, IntPredicate excused) {
     JobArray array = array(field);
     double[] own = array.numbers(wanted);
     if (array.rank() == 0) {

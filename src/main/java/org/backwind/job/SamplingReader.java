@@ -15,7 +15,6 @@ import org.backwind.job.document.Field;
 import org.backwind.job.formula.Scope;
 import org.backwind.job.formula.Value.Numbers;
 import org.backwind.model.Sampling;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a job's {@code sampling}. */
 record SamplingReader(Field priors, Scope scope) {
@@ -26,23 +25,31 @@ record SamplingReader(Field priors, Scope scope) {
     Long seed = field.expect("Sampling").get("seed").attempt(SamplingReader::seed);
     Long targetEss = field.get("targetEss").or(1000).attempt(f -> f.integer(1, MAX_ESS));
     Double maxSeconds = field.get("maxSeconds").or(3600).attempt(Field::positive);
-    String method = field.get("method").or("hamiltonian").choice(List.of("hamiltonian", "metropolis"), Function.identity());
+    String method =
+        field
+            .get("method")
+            .or("hamiltonian")
+            .choice(List.of("hamiltonian", "metropolis"), Function.identity());
     Field stepSize = field.get("stepSize");
     if (method.equals("hamiltonian") && stepSize.present()) {
       stepSize.report("is only for the method 'metropolis'");
     }
     Map<String, double[]> steps = method.equals("metropolis") ? steps(stepSize) : null;
-    return new Sampling(need(seed), need(targetEss).intValue(), Math.min(need(maxSeconds), MAX_SECONDS), steps);
+    return new Sampling(
+        need(seed), need(targetEss).intValue(), Math.min(need(maxSeconds), MAX_SECONDS), steps);
   }
 
   /** The seed given, or a new one that is recorded and is small enough for any JSON reader. */
   static long seed(Field field) {
-    return field.or(ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE)).integer(Long.MIN_VALUE, Long.MAX_VALUE);
+    return field
+        .or(ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE))
+        .integer(Long.MIN_VALUE, Long.MAX_VALUE);
   }
 
   private Map<String, double[]> steps(Field field) {
     boolean shared = field.node().isNumber();
-    Map<String, double[]> given = shared || !field.present() ? Map.of() : byVariable(field, Range.POSITIVE);
+    Map<String, double[]> given =
+        shared || !field.present() ? Map.of() : byVariable(field, Range.POSITIVE);
     Map<String, double[]> steps = new LinkedHashMap<>();
     for (String name : priors.node().propertyNames()) {
       if (scope.find(name) instanceof Numbers variable && variable.categories() == 0) {
@@ -50,7 +57,10 @@ record SamplingReader(Field priors, Scope scope) {
         if (step != null) {
           steps.put(name, step);
         } else if (!field.has(name)) {
-          field.get(name).report("is required: the method 'metropolis' needs a step size for each continuous variable");
+          field
+              .get(name)
+              .report(
+                  "is required: the method 'metropolis' needs a step size for each continuous variable");
         }
       }
     }

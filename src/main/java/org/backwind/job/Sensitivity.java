@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Sensitivity(JobArray array, int @Nullable [] rowOrder) {
   private static final Pattern ROW_NAME =
-      Pattern.compile("(?i)n?_?(obs|observations?|measure|measurements?|soundings?|receptors?)|time|index");
+      Pattern.compile(
+          "(?i)n?_?(obs|observations?|measure|measurements?|soundings?|receptors?)|time|index");
 
   static Sensitivity read(Field field, @Nullable Rows rows) {
     JobArray array = oriented(field, rows == null ? null : rows.frame());
@@ -44,8 +45,12 @@ record Sensitivity(JobArray array, int @Nullable [] rowOrder) {
     }
     Frame frame = rows.frame();
     if (matrix.rows() != frame.size() && matrix.columns() == frame.size()) {
-      String remedy = field.node().isObject() ? "change its 'transpose'" : "it needs a row for each observation";
-      frame.requireSize(p -> field.report(p + "; it looks transposed: " + remedy), matrix.rows(), "row");
+      String remedy =
+          field.node().isObject()
+              ? "change its 'transpose'"
+              : "it needs a row for each observation";
+      frame.requireSize(
+          p -> field.report(p + "; it looks transposed: " + remedy), matrix.rows(), "row");
     }
     List<Axis> rowAxes = array.rowAxes();
     int[] order =
@@ -59,15 +64,21 @@ record Sensitivity(JobArray array, int @Nullable [] rowOrder) {
 
   /** The array, with the axis of the observations first wherever its file names the dimensions. */
   static JobArray oriented(Field field, @Nullable Frame rows) {
-    Predicate<Axis> fits = axis -> axis.name() != null && (rows == null || axis.size() == rows.size());
-    Predicate<Axis> customary = axis -> !field.has("transpose") && ROW_NAME.matcher(axis.name()).matches();
+    Predicate<Axis> fits =
+        axis -> axis.name() != null && (rows == null || axis.size() == rows.size());
+    Predicate<Axis> customary =
+        axis -> !field.has("transpose") && ROW_NAME.matcher(axis.name()).matches();
     List<Predicate<Axis>> tests =
         List.of(fits.and(axis -> rows != null && rows.names(axis)), fits, fits.and(customary));
     return ArrayReader.read(
         field,
         axes ->
             tests.stream()
-                .map(test -> IntStream.range(0, axes.size()).filter(k -> test.test(axes.get(k))).toArray())
+                .map(
+                    test ->
+                        IntStream.range(0, axes.size())
+                            .filter(k -> test.test(axes.get(k)))
+                            .toArray())
                 .filter(passing -> passing.length == 1)
                 .mapToInt(passing -> passing[0])
                 .findFirst()

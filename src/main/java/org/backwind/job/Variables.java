@@ -66,7 +66,8 @@ final class Variables {
       return Expressions.constant(span.seconds() / 3600);
     }
     if (text.matches("-?P[-\\dT][-\\w.]*|[\\d.]+ ?[a-zA-Z]+")) {
-      throw field.fault("is " + quote(text) + ", which is not a positive ISO 8601 duration such as PT6H or P30D");
+      throw field.fault(
+          "is " + quote(text) + ", which is not a positive ISO 8601 duration such as PT6H or P30D");
     }
     return positive(field);
   }

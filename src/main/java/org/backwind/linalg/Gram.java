@@ -4,12 +4,16 @@ import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Aᵀ·A for a matrix that is read once, by blocks of rows, so that memory does not grow with them. */
+/**
+ * Aᵀ·A for a matrix that is read once, by blocks of rows, so that memory does not grow with them.
+ */
 public final class Gram {
   private static final int CHUNK_ROWS = 2048;
   private static final int BLOCK_ROWS = 512;
 
-  /** Up to this width (32 MB) each thread sums into a matrix of its own, at the full speed of syrk. */
+  /**
+   * Up to this width (32 MB) each thread sums into a matrix of its own, at the full speed of syrk.
+   */
   private static final int WIDEST_PRIVATE = 2048;
 
   private Gram() {}
@@ -22,7 +26,8 @@ public final class Gram {
 
   /** The memory that {@link #of} needs besides its result. */
   public static long scratchBytes(int width) {
-    long own = width <= WIDEST_PRIVATE ? Parallel.threads() * (long) (width + BLOCK_ROWS) : CHUNK_ROWS;
+    long own =
+        width <= WIDEST_PRIVATE ? Parallel.threads() * (long) (width + BLOCK_ROWS) : CHUNK_ROWS;
     return own * width * Double.BYTES;
   }
 
@@ -71,7 +76,9 @@ public final class Gram {
         });
   }
 
-  /** Chunks of rows are squared on any thread and added in order, so that rounding is repeatable. */
+  /**
+   * Chunks of rows are squared on any thread and added in order, so that rounding is repeatable.
+   */
   private static final class Chunks {
     private static final int POLL_MILLIS = 20;
 
@@ -100,7 +107,10 @@ public final class Gram {
         int top = first;
         Matrix block = scratch.rows(width, width + Math.min(BLOCK_ROWS, to - top));
         RowBlocks.inOrder(
-            a, top, top + block.rows(), (row, count, values) -> block.write(row - top, count, values));
+            a,
+            top,
+            top + block.rows(),
+            (row, count, values) -> block.write(row - top, count, values));
         Blas.syrk(1, block.t(), top == from ? 0 : 1, own);
       }
       addInTurn(own, from, to);

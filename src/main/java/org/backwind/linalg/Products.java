@@ -17,7 +17,8 @@ public final class Products {
     if (a instanceof SparseMatrix sparse && staysSparse(sparse, vectors)) {
       sparse(sparse, vectors, result, false);
     } else {
-      stream(a, (block, from, to) -> Tiled.gemm(1, vectors, block.t(), 0, result.columns(from, to)));
+      stream(
+          a, (block, from, to) -> Tiled.gemm(1, vectors, block.t(), 0, result.columns(from, to)));
     }
     return result;
   }
@@ -58,7 +59,8 @@ public final class Products {
   }
 
   private static void sparse(SparseMatrix a, Matrix vectors, Matrix result, boolean transposed) {
-    boolean small = (double) (a.entries() + a.rows() + a.columns()) * vectors.rows() < BLOCK_VALUES / 8.0;
+    boolean small =
+        (double) (a.entries() + a.rows() + a.columns()) * vectors.rows() < BLOCK_VALUES / 8.0;
     Parallel.forRanges(
         vectors.rows(),
         small ? BLOCK_VALUES : Math.min(VECTORS_PER_TASK, (vectors.rows() + 1) / 2),

@@ -25,9 +25,18 @@ public final class RowwiseQr {
         Matrix work = Matrix.zeros(size, PANEL)) {
       int info =
           openblas.LAPACKE_dtpqrt_work(
-              LAPACK_COL_MAJOR, rows.rows(), size, 0, Math.min(PANEL, size),
-              factor.pointer(), factor.stride, columns.pointer(), columns.stride,
-              reflectors.pointer(), PANEL, work.pointer());
+              LAPACK_COL_MAJOR,
+              rows.rows(),
+              size,
+              0,
+              Math.min(PANEL, size),
+              factor.pointer(),
+              factor.stride,
+              columns.pointer(),
+              columns.stride,
+              reflectors.pointer(),
+              PANEL,
+              work.pointer());
       Blas.keep(factor, factor, factor);
       if (info != 0) {
         throw new IllegalStateException("dtpqrt refused its argument " + -info);

@@ -207,7 +207,9 @@ public final class SparseMatrix implements MatrixSource {
   public int identityOffset() {
     for (int i = 0; i < rows; i++) {
       int entry = starts[i];
-      if (starts[i + 1] != entry + 1 || values[entry] != 1 || columns[entry] != columns[starts[0]] + i) {
+      if (starts[i + 1] != entry + 1
+          || values[entry] != 1
+          || columns[entry] != columns[starts[0]] + i) {
         return -1;
       }
     }
@@ -222,7 +224,9 @@ public final class SparseMatrix implements MatrixSource {
     for (int j = 0; j < width; j++) {
       next[j + 1] += next[j];
     }
-    SparseMatrix t = new SparseMatrix(width, rows, next.clone(), new int[entries()], new double[entries()], null);
+    SparseMatrix t =
+        new SparseMatrix(
+            width, rows, next.clone(), new int[entries()], new double[entries()], null);
     for (int i = 0; i < rows; i++) {
       for (int entry = starts[i]; entry < starts[i + 1]; entry++) {
         int at = next[columns[entry]]++;

@@ -2,7 +2,9 @@ package org.backwind.linalg;
 
 import java.util.List;
 
-/** Operations on short vectors in the heap, for which a native call would cost more than it saves. */
+/**
+ * Operations on short vectors in the heap, for which a native call would cost more than it saves.
+ */
 public final class Vectors {
   private Vectors() {}
 

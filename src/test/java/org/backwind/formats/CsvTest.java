@@ -50,6 +50,8 @@ class CsvTest extends Samples {
         "# " + CLEAN,
         CLEAN.replace("site,time,ch4", "Site,TIME,CH4 (ppb)"),
         CLEAN.replace("ch4\n", "ch4\n,UTC,ppb\n"),
+        CLEAN.replace("ch4\n", "ch4\n,,-\n"),
+        "Where,When,What\n" + CLEAN,
         CLEAN.replace("TAC", "site,time,ch4\nTAC"),
         CLEAN.replaceAll("(2019)-(..)-(..)", "$3/$2/$1"),
         CLEAN.replaceAll("(2019)-(..)-(..)", "$2/$3/$1"),

@@ -1,5 +1,6 @@
 package org.backwind.job;
 
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import java.nio.charset.StandardCharsets;
 
 /** Jobs for tests, with every check made. Their JSON may leave names unquoted and use 'text'. */
 public final class TestJobs {

@@ -22,8 +22,10 @@ final class Adaptation {
   /** Takes over the metric, and returns it or its replacement. */
   static Metric correct(Metric metric, Trace trace, boolean walled) {
     List<double[]> positions = trace.positions();
-    if (metric instanceof DenseMetric dense && positions.size() >= DRAWS_PER_DIMENSION * metric.dimension()) {
-      try (dense; Matrix precision = Matrix.zeros(metric.dimension(), metric.dimension())) {
+    if (metric instanceof DenseMetric dense
+        && positions.size() >= DRAWS_PER_DIMENSION * metric.dimension()) {
+      try (dense;
+          Matrix precision = Matrix.zeros(metric.dimension(), metric.dimension())) {
         Workspace.run(() -> blend(dense, trace, walled, precision));
         return DenseMetric.of(precision);
       }
@@ -33,8 +35,11 @@ final class Adaptation {
     double[] gseen = Trace.variances(trace.gradients());
     double[] gexp = metric.precisions();
     double[] factors = new double[seen.length];
-    Arrays.setAll(factors, i -> Math.pow(Math.min(16, Math.max(1 / 16.0, seen[i] / expected[i])), NUDGE / 2)
-      * Math.pow(Math.min(16, Math.max(1 / 16.0, gexp[i] / gseen[i])), GRAD / 2));
+    Arrays.setAll(
+        factors,
+        i ->
+            Math.pow(Math.min(16, Math.max(1 / 16.0, seen[i] / expected[i])), NUDGE / 2)
+                * Math.pow(Math.min(16, Math.max(1 / 16.0, gexp[i] / gseen[i])), GRAD / 2));
     metric.scale(factors);
     return metric;
   }
@@ -49,7 +54,10 @@ final class Adaptation {
     if (!walled) {
       Matrix root = power(spread, 0.5);
       Matrix inverseRoot = power(spread, -0.5);
-      Matrix middle = power(Tiled.product(Tiled.product(root, covariance(trace.gradients(), metric::pull)), root), 0.5);
+      Matrix middle =
+          power(
+              Tiled.product(Tiled.product(root, covariance(trace.gradients(), metric::pull)), root),
+              0.5);
       inner = Tiled.product(Tiled.product(inverseRoot, middle), inverseRoot);
     }
     Matrix toWhite = Matrix.identity(metric.dimension());
@@ -75,7 +83,12 @@ final class Adaptation {
   private static Matrix power(Matrix symmetric, double power) {
     SymmetricEigen eigen = SymmetricEigen.of(symmetric);
     double least = 1e-14 * eigen.values()[symmetric.rows() - 1];
-    eigen.vectors().scaleRows(Arrays.stream(eigen.values()).map(v -> Math.pow(Math.max(v, least), power / 2)).toArray());
+    eigen
+        .vectors()
+        .scaleRows(
+            Arrays.stream(eigen.values())
+                .map(v -> Math.pow(Math.max(v, least), power / 2))
+                .toArray());
     return Tiled.product(eigen.vectors().t(), eigen.vectors());
   }
 }

@@ -12,8 +12,8 @@ import org.backwind.model.density.DensityEvaluator;
 import org.backwind.model.density.JointDensity;
 
 /**
- * Climbs from several points in step, by L-BFGS (Nocedal and Wright 2006, algorithm 7.4) in the space
- * that a metric whitens. Its first step is one of Fisher scoring.
+ * Climbs from several points in step, by L-BFGS (Nocedal and Wright 2006, algorithm 7.4) in the
+ * space that a metric whitens. Its first step is one of Fisher scoring.
  */
 final class Ascent {
   private static final int MEMORY = 8;
@@ -34,7 +34,9 @@ final class Ascent {
     scratch = Matrix.zeros(lanes, n);
   }
 
-  /** @param abandon tells a position and height from which climbing on would show nothing new */
+  /**
+   * @param abandon tells a position and height from which climbing on would show nothing new
+   */
   List<Peak> climb(List<double[]> starts, Metric metric, int evaluations, Predicate<Peak> abandon) {
     int count = evaluator.lanes();
     double[][] trial = starts.stream().map(double[]::clone).toArray(double[][]::new);

@@ -28,7 +28,10 @@ final class Assessment {
 
   Assessment(Model model, Draws draws) {
     model.variables().forEach(v -> watch(v.name(), v.labels(), draws.of(v.name()), draws));
-    model.totals().forEach(t -> watch(t.name(), t.labels(), ExpressionDraws.of(t.expression(), draws), draws));
+    model
+        .totals()
+        .forEach(
+            t -> watch(t.name(), t.labels(), ExpressionDraws.of(t.expression(), draws), draws));
   }
 
   private void watch(String name, List<String> labels, double[] values, Draws draws) {
@@ -36,7 +39,8 @@ final class Assessment {
     statistics.put(name, each);
     for (int i = 0; i < each.length; i++) {
       if (!each[i].constant()) {
-        watched.add(new Watched(each.length == 1 ? name : name + "[" + labels.get(i) + "]", each[i]));
+        watched.add(
+            new Watched(each.length == 1 ? name : name + "[" + labels.get(i) + "]", each[i]));
       }
     }
   }
@@ -60,12 +64,14 @@ final class Assessment {
 
   /**
    * 1.01, plus what the largest of K elements exceeds a single one by through chance. For converged
-   * chains split into d + 1 halves, R̂ − 1 is at most about χ²(d) / (2·ESS), and the allowance is the gap
-   * between the 1 − 0.05/K and the 0.95 quantile of that.
+   * chains split into d + 1 halves, R̂ − 1 is at most about χ²(d) / (2·ESS), and the allowance is
+   * the gap between the 1 − 0.05/K and the 0.95 quantile of that.
    */
   double rhatLimit() {
     ChiSquaredDistribution chance = ChiSquaredDistribution.of(2 * Sampler.CHAINS - 1);
-    double gap = chance.inverseSurvivalProbability(0.05 / Math.max(1, watched.size())) - chance.inverseSurvivalProbability(0.05);
+    double gap =
+        chance.inverseSurvivalProbability(0.05 / Math.max(1, watched.size()))
+            - chance.inverseSurvivalProbability(0.05);
     return RHAT + gap / (2 * Math.max(LEAST_CALIBRATED_ESS, leastEss()));
   }
 
@@ -79,11 +85,25 @@ final class Assessment {
     List<String> failures = new ArrayList<>();
     if (leastEss() < targetEss) {
       Watched worst = Collections.min(watched, Comparator.comparingDouble(Assessment::ess));
-      failures.add(String.format(Locale.ROOT, "The effective sample size of %s is %.0f, short of the target of %d.", worst.name, ess(worst), targetEss));
+      failures.add(
+          String.format(
+              Locale.ROOT,
+              "The effective sample size of %s is %.0f, short of the target of %d.",
+              worst.name,
+              ess(worst),
+              targetEss));
     }
     if (!(greatestRhat() <= rhatLimit())) {
-      Watched worst = Collections.max(watched, Comparator.comparingDouble(element -> element.statistics.rhat()));
-      failures.add(String.format(Locale.ROOT, "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.", worst.name, greatestRhat(), rhatLimit()));
+      Watched worst =
+          Collections.max(
+              watched, Comparator.comparingDouble(element -> element.statistics.rhat()));
+      failures.add(
+          String.format(
+              Locale.ROOT,
+              "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.",
+              worst.name,
+              greatestRhat(),
+              rhatLimit()));
     }
     return failures;
   }

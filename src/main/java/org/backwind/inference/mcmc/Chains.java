@@ -56,7 +56,8 @@ final class Chains {
    * @param logCorrection all of the log acceptance ratio but for the change in density
    */
   boolean test(int chain, double logCorrection) {
-    boolean accepted = Math.log(random.uniform()) < proposalDensity[chain] - logDensity[chain] + logCorrection;
+    boolean accepted =
+        Math.log(random.uniform()) < proposalDensity[chain] - logDensity[chain] + logCorrection;
     if (accepted) {
       Vectors.copy(proposal[chain], position[chain]);
       Vectors.copy(proposalGradient[chain], gradient[chain]);

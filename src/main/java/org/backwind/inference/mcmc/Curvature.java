@@ -23,12 +23,14 @@ import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds a metric from the model's own structure: the likelihood's Fisher information, pulled back to
- * the coordinates, plus the curvature of the priors, links and conditions. Both are averaged over
- * some points. The derivatives of the second part, which is cheap, are finite differences.
+ * Builds a metric from the model's own structure: the likelihood's Fisher information, pulled back
+ * to the coordinates, plus the curvature of the priors, links and conditions. Both are averaged
+ * over some points. The derivatives of the second part, which is cheap, are finite differences.
  */
 final class Curvature {
-  /** Up to here the metric is always dense; up to the second, if the rows outnumber the unknowns. */
+  /**
+   * Up to here the metric is always dense; up to the second, if the rows outnumber the unknowns.
+   */
   private static final int ALWAYS_DENSE = 1200;
 
   private static final int LARGEST_DENSE = 6000;
@@ -63,7 +65,9 @@ final class Curvature {
     return dimension <= ALWAYS_DENSE || (dimension <= LARGEST_DENSE && 2 * rows > dimension);
   }
 
-  /** @param held coordinates that the metric should not let move */
+  /**
+   * @param held coordinates that the metric should not let move
+   */
   Metric at(List<double[]> points, BitSet held) {
     Metric metric = dense(n, rows()) ? denseAt(points, held) : lowRankAt(points, held);
     double[] precisions = metric.precisions();
@@ -93,7 +97,12 @@ final class Curvature {
 
   private Metric denseAt(List<double[]> points, BitSet held) {
     try (Matrix precision = Matrix.zeros(n, n)) {
-      Workspace.run(() -> precision.assign(density.separable() ? separable(points, root(points)) : general(points, root(points))));
+      Workspace.run(
+          () ->
+              precision.assign(
+                  density.separable()
+                      ? separable(points, root(points))
+                      : general(points, root(points))));
       for (int i = 0; i < n; i++) {
         double own = precision.get(i, i);
         precision.set(i, i, (own > 0 && Double.isFinite(own) ? own : 1) * (held.get(i) ? HELD : 1));
@@ -102,7 +111,9 @@ final class Curvature {
     }
   }
 
-  /** Every input follows one coordinate, so a single difference in all coordinates gives all slopes. */
+  /**
+   * Every input follows one coordinate, so a single difference in all coordinates gives all slopes.
+   */
   private Matrix separable(List<double[]> points, @Nullable FisherRoot root) {
     int inputs = root == null ? 0 : root.inputs();
     Likelihood likelihood = density.likelihood();
@@ -117,7 +128,11 @@ final class Curvature {
         slope[j] += ratio / points.size();
         squaredSlope[j] += ratio * ratio / points.size();
       }
-      Arrays.setAll(prior, i -> prior[i] + Math.abs(differences.gradient[0][i] / differences.steps[i]) / points.size());
+      Arrays.setAll(
+          prior,
+          i ->
+              prior[i]
+                  + Math.abs(differences.gradient[0][i] / differences.steps[i]) / points.size());
     }
     Matrix precision = Matrix.zeros(n, n);
     if (root != null) {
@@ -147,7 +162,10 @@ final class Curvature {
     for (double[] point : points) {
       for (int first = 0; first < n; first += LANES - 1) {
         Parallel.checkCancelled();
-        List<int[]> columns = IntStream.range(first, Math.min(n, first + LANES - 1)).mapToObj(i -> new int[] {i}).toList();
+        List<int[]> columns =
+            IntStream.range(first, Math.min(n, first + LANES - 1))
+                .mapToObj(i -> new int[] {i})
+                .toList();
         Differences differences = differences(point, columns);
         for (int k = 0; k < columns.size(); k++) {
           double weight = 1 / differences.steps[first + k] / points.size();
@@ -177,7 +195,11 @@ final class Curvature {
     Matrix symmetric = hessian.t().copy();
     Blas.axpy(1, hessian, symmetric);
     double[] size = new double[n];
-    Arrays.setAll(size, i -> Math.sqrt(Math.max(Math.abs(hessian.get(i, i)), leastPrior(i)) + likelihoodDiagonal[i]));
+    Arrays.setAll(
+        size,
+        i ->
+            Math.sqrt(
+                Math.max(Math.abs(hessian.get(i, i)), leastPrior(i)) + likelihoodDiagonal[i]));
     double[] shrink = Arrays.stream(size).map(s -> s > 0 ? Math.sqrt(0.5) / s : 0).toArray();
     symmetric.scaleRows(shrink);
     symmetric.scaleColumns(shrink);
@@ -185,7 +207,10 @@ final class Curvature {
     IntStream.range(0, n).forEach(i -> trial.add(i, i, 1e-10));
     if (!Cholesky.factor(trial)) {
       SymmetricEigen eigen = SymmetricEigen.of(symmetric);
-      eigen.vectors().scaleRows(Arrays.stream(eigen.values()).map(value -> Math.sqrt(Math.abs(value))).toArray());
+      eigen
+          .vectors()
+          .scaleRows(
+              Arrays.stream(eigen.values()).map(value -> Math.sqrt(Math.abs(value))).toArray());
       Tiled.gemm(1, eigen.vectors().t(), eigen.vectors(), 0, symmetric);
     }
     symmetric.scaleRows(size);
@@ -194,13 +219,18 @@ final class Curvature {
     return symmetric;
   }
 
-  /** The prior's curvature is taken as diagonal, and the root's rows are pulled back at the centre. */
+  /**
+   * The prior's curvature is taken as diagonal, and the root's rows are pulled back at the centre.
+   */
   private Metric lowRankAt(List<double[]> points, BitSet held) {
     double[] prior = new double[n];
     Layout layout = density.space().continuous();
     for (double[] point : points) {
       for (Variable variable : layout.variables()) {
-        int[] own = IntStream.range(0, variable.size()).map(i -> i + layout.offset(variable.name())).toArray();
+        int[] own =
+            IntStream.range(0, variable.size())
+                .map(i -> i + layout.offset(variable.name()))
+                .toArray();
         Differences differences = differences(point, List.of(own));
         for (int i : own) {
           prior[i] += Math.abs(differences.gradient[0][i] / differences.steps[i]) / points.size();
@@ -237,7 +267,9 @@ final class Curvature {
   }
 
   private double leastPrior(int coordinate) {
-    return density.space().continuous().owner(coordinate).prior().family() == Family.FLAT ? 0 : LEAST_PRIOR;
+    return density.space().continuous().owner(coordinate).prior().family() == Family.FLAT
+        ? 0
+        : LEAST_PRIOR;
   }
 
   /** How the inputs and the prior's gradient change when each of some sets of coordinates steps. */

@@ -3,7 +3,9 @@ package org.backwind.inference.mcmc;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
 
-/** One transition of Hamiltonian Monte Carlo for a group of chains, which share its length and step. */
+/**
+ * One transition of Hamiltonian Monte Carlo for a group of chains, which share its length and step.
+ */
 final class Hamiltonian {
   /** The error in energy that marks a divergence, as in Stan. */
   private static final double DIVERGENCE = 1000;
@@ -34,7 +36,8 @@ final class Hamiltonian {
       for (int chain = 0; chain < chains.count(); chain++) {
         Vectors.addScaled(step, work[chain], chains.proposal[chain]);
       }
-      chains.evaluator.evaluate(chains.proposal, left == 0 ? chains.proposalDensity : null, chains.proposalGradient);
+      chains.evaluator.evaluate(
+          chains.proposal, left == 0 ? chains.proposalDensity : null, chains.proposalGradient);
       kick(metric, chains.proposalGradient, left == 0 ? step / 2 : step);
     }
     return decide();

@@ -22,13 +22,17 @@ import org.jspecify.annotations.Nullable;
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
 final class HamiltonianSampler implements Sampler {
   /** Transitions between refreshes of the metric. A last window tunes the step size alone. */
-  private static final int[] WINDOWS = Arrays.stream(System.getProperty("windows", "6,10,18").split(",")).mapToInt(Integer::parseInt).toArray();
+  private static final int[] WINDOWS =
+      Arrays.stream(System.getProperty("windows", "6,10,18").split(","))
+          .mapToInt(Integer::parseInt)
+          .toArray();
 
   private static final int LAST_WINDOW = 12;
   private static final int MOST_STEPS = 256;
 
   /** How far single precision may move a whitened gradient, in root mean square. */
   private static final double GRADIENT_ERROR = 1e-2;
+
   static final boolean DEBUG = Boolean.getBoolean("debug");
 
   private final Randomness random;
@@ -68,7 +72,8 @@ final class HamiltonianSampler implements Sampler {
   @Override
   public Tally transition(int group) {
     Chains chains = groups[group];
-    // Jittering the length breaks up periodic orbits; jittering the step frees a chain from a stiff spot.
+    // Jittering the length breaks up periodic orbits; jittering the step frees a chain from a stiff
+    // spot.
     double length = duration * (0.5 + chains.random.uniform());
     double step = stepSizes[group] * (chains.random.uniform() < 0.1 ? 0.4 : 1);
     int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
@@ -133,7 +138,8 @@ final class HamiltonianSampler implements Sampler {
             if (tally.walled < tally.transitions) {
               // The rejection rate goes as about the square of the step.
               double miss = Math.min(2, (1 - tally.meanAcceptance()) / (1 - targetAcceptance) - 1);
-              stepSizes[group] = Math.min(duration, stepSizes[group] * Math.exp(-0.5 * miss / Math.sqrt(1.0 + i)));
+              stepSizes[group] =
+                  Math.min(duration, stepSizes[group] * Math.exp(-0.5 * miss / Math.sqrt(1.0 + i)));
               stepSizes[group] = Math.max(stepSizes[group], 1e-6);
             }
             logSum += i >= length / 2 ? Math.log(stepSizes[group]) : 0;
@@ -143,26 +149,45 @@ final class HamiltonianSampler implements Sampler {
             stepSizes[group] = Math.exp(logSum / (length - length / 2));
           }
         });
-    Arrays.fill(stepSizes, Math.exp(Arrays.stream(stepSizes).map(Math::log).average().orElseThrow()));
+    Arrays.fill(
+        stepSizes, Math.exp(Arrays.stream(stepSizes).map(Math::log).average().orElseThrow()));
     tallies[0].add(tallies[1]);
     if (tallies[0].walled > 0.6 * tallies[0].transitions) {
       duration /= 2;
     }
-    if (DEBUG) System.err.printf("  window %d: step %.3f dur %.2f acc %.2f div %d walled %d evals %d modes %d t %.3f%n", length, stepSizes[0], duration, tallies[0].meanAcceptance(), tallies[0].divergent, tallies[0].walled, evaluations(), modes.size(), 3600 - clock.secondsLeft());
+    if (DEBUG)
+      System.err.printf(
+          "  window %d: step %.3f dur %.2f acc %.2f div %d walled %d evals %d modes %d t %.3f%n",
+          length,
+          stepSizes[0],
+          duration,
+          tallies[0].meanAcceptance(),
+          tallies[0].divergent,
+          tallies[0].walled,
+          evaluations(),
+          modes.size(),
+          3600 - clock.secondsLeft());
     return trace;
   }
 
   /** With several modes, the mean of their precisions, which is stiff enough for each. */
   private Metric structuralMetric(List<double[]> points) {
     Map<Integer, List<double[]>> byMode =
-        points.stream().collect(Collectors.groupingBy(p -> modes.size() == 1 ? 0 : Mode.nearest(modes, p), TreeMap::new, Collectors.toList()));
-    List<Metric> parts = byMode.values().stream().map(own -> curvature.at(own, new BitSet())).toList();
+        points.stream()
+            .collect(
+                Collectors.groupingBy(
+                    p -> modes.size() == 1 ? 0 : Mode.nearest(modes, p),
+                    TreeMap::new,
+                    Collectors.toList()));
+    List<Metric> parts =
+        byMode.values().stream().map(own -> curvature.at(own, new BitSet())).toList();
     if (parts.size() == 1 || !(parts.get(0) instanceof DenseMetric)) {
       return parts.get(0);
     }
     try (Matrix sum = Matrix.zeros(density.dimension(), density.dimension())) {
       for (Metric part : parts) {
-        try (part; Matrix precision = ((DenseMetric) part).precision()) {
+        try (part;
+            Matrix precision = ((DenseMetric) part).precision()) {
           Blas.axpy(1.0 / parts.size(), precision, sum);
         }
       }
@@ -175,17 +200,26 @@ final class HamiltonianSampler implements Sampler {
     double[] mobility = trace.mobility();
     double[] sd = Arrays.stream(Trace.variances(trace.positions())).map(Math::sqrt).toArray();
     List<Integer> slowest =
-        IntStream.range(0, mobility.length).filter(i -> mobility[i] < 0.3).boxed().sorted(Comparator.comparingDouble(i -> mobility[i])).limit(Integer.getInteger("hops", 4)).toList();
+        IntStream.range(0, mobility.length)
+            .filter(i -> mobility[i] < 0.3)
+            .boxed()
+            .sorted(Comparator.comparingDouble(i -> mobility[i]))
+            .limit(Integer.getInteger("hops", 4))
+            .toList();
     List<double[]> aimed = new ArrayList<>();
     for (int i : slowest) {
       double[] direction = new double[sd.length];
       direction[i] = sd[i];
       aimed.add(direction);
-      if (DEBUG) System.err.printf("    slow %s %.3f%n", density.space().continuous().name(i), mobility[i]);
+      if (DEBUG)
+        System.err.printf("    slow %s %.3f%n", density.space().continuous().name(i), mobility[i]);
     }
     directions = aimed;
     if (!slowest.isEmpty()) {
-      duration = Math.min(duration * Double.parseDouble(System.getProperty("longer", "1.5")), MOST_STEPS * stepSizes[0]);
+      duration =
+          Math.min(
+              duration * Double.parseDouble(System.getProperty("longer", "1.5")),
+              MOST_STEPS * stepSizes[0]);
     }
   }
 
@@ -198,7 +232,9 @@ final class HamiltonianSampler implements Sampler {
     Map<String, double[]> typical = new HashMap<>();
     for (String name : values.get(0).keySet()) {
       double[] median = values.get(0).get(name).clone();
-      Arrays.setAll(median, i -> values.stream().mapToDouble(v -> v.get(name)[i]).sorted().toArray()[CHAINS / 3]);
+      Arrays.setAll(
+          median,
+          i -> values.stream().mapToDouble(v -> v.get(name)[i]).sorted().toArray()[CHAINS / 3]);
       typical.put(name, median);
     }
     JointDensity retuned = density.retuned(density.tuning().recentred(typical, pull));
@@ -229,7 +265,10 @@ final class HamiltonianSampler implements Sampler {
       chains.evaluator.approximateWith(copy);
       chains.evaluator.evaluate(chains.position, null, chains.proposalGradient);
       for (int chain = 0; chain < chains.count(); chain++) {
-        double[] error = Matrix.transformed(metric::pull, Vectors.difference(chains.proposalGradient[chain], chains.gradient[chain]));
+        double[] error =
+            Matrix.transformed(
+                metric::pull,
+                Vectors.difference(chains.proposalGradient[chain], chains.gradient[chain]));
         squaredError += Vectors.dot(error, error) / CHAINS;
       }
     }
@@ -248,6 +287,7 @@ final class HamiltonianSampler implements Sampler {
 
   @Override
   public long evaluations() {
-    return retiredEvaluations + Arrays.stream(groups).mapToLong(chains -> chains.evaluator.evaluations()).sum();
+    return retiredEvaluations
+        + Arrays.stream(groups).mapToLong(chains -> chains.evaluator.evaluations()).sum();
   }
 }

@@ -21,9 +21,15 @@ import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Reference;
 import org.backwind.model.gaussian.Layout;
 
-/** Refuses flat variables that the observations leave free in some direction, since they have no posterior. */
+/**
+ * Refuses flat variables that the observations leave free in some direction, since they have no
+ * posterior.
+ */
 final class Identifiability {
-  /** The share of a column's squared length below which what the others leave of it is rounding error. */
+  /**
+   * The share of a column's squared length below which what the others leave of it is rounding
+   * error.
+   */
   private static final double DEPENDENT = 1e-14;
 
   private static final int NAMED = 10;
@@ -38,29 +44,46 @@ final class Identifiability {
     // What priors, conditions or expressions do to a variable is left to the convergence checks.
     Set<String> otherwiseUsed = new HashSet<>();
     model.variables().forEach(variable -> otherwiseUsed.addAll(variable.prior().parents()));
-    model.conditions().stream().flatMap(c -> c.expressions().stream()).forEach(e -> otherwiseUsed.addAll(Expressions.variables(e)));
-    sources.stream().filter(s -> !(s instanceof Reference)).forEach(s -> otherwiseUsed.addAll(Expressions.variables(s)));
+    model.conditions().stream()
+        .flatMap(c -> c.expressions().stream())
+        .forEach(e -> otherwiseUsed.addAll(Expressions.variables(e)));
+    sources.stream()
+        .filter(s -> !(s instanceof Reference))
+        .forEach(s -> otherwiseUsed.addAll(Expressions.variables(s)));
     int[] open =
         IntStream.range(0, layout.size())
-            .filter(e -> model.variables().contains(layout.owner(e)) && !otherwiseUsed.contains(layout.owner(e).name()))
+            .filter(
+                e ->
+                    model.variables().contains(layout.owner(e))
+                        && !otherwiseUsed.contains(layout.owner(e).name()))
             .filter(e -> layout.owner(e).prior().family() == Family.FLAT)
             .filter(e -> Double.isInfinite(density.space().width(e)))
             .toArray();
     if (open.length == 0) {
       return;
     }
-    int[] free = likelihood == null ? open : Workspace.scoped(() -> undetermined(density, likelihood, position, open));
+    int[] free =
+        likelihood == null
+            ? open
+            : Workspace.scoped(() -> undetermined(density, likelihood, position, open));
     if (free.length > 0) {
-      String names = Arrays.stream(free).limit(NAMED).mapToObj(layout::name).collect(Collectors.joining(", "));
+      String names =
+          Arrays.stream(free).limit(NAMED).mapToObj(layout::name).collect(Collectors.joining(", "));
       throw ModelException.inPrior(
           layout.owner(free[0]).name(),
           "Nothing determines %s%s: the prior is flat, and the observations do not see %s or cannot tell %<s apart. Give a proper prior."
-              .formatted(names, free.length > NAMED ? " and " + (free.length - NAMED) + " more" : "", free.length == 1 ? "it" : "them"));
+              .formatted(
+                  names,
+                  free.length > NAMED ? " and " + (free.length - NAMED) + " more" : "",
+                  free.length == 1 ? "it" : "them"));
     }
   }
 
-  private static int[] undetermined(JointDensity density, Likelihood likelihood, double[] position, int[] open) {
-    Matrix information = FisherRoot.at(likelihood, new Curvature(density).meanInputs(List.of(position))).information();
+  private static int[] undetermined(
+      JointDensity density, Likelihood likelihood, double[] position, int[] open) {
+    Matrix information =
+        FisherRoot.at(likelihood, new Curvature(density).meanInputs(List.of(position)))
+            .information();
     int[] owners = likelihood.owners(density.space().continuous());
     Matrix selector = Matrix.zeros(open.length, owners.length);
     for (int j = 0; j < owners.length; j++) {
@@ -70,14 +93,22 @@ final class Identifiability {
       }
     }
     Matrix own = Tiled.product(Tiled.product(selector, information), selector.t());
-    double[] shrink = Arrays.stream(own.diagonal()).map(d -> d > 0 ? 1 / Math.sqrt(d) : 0).toArray();
+    double[] shrink =
+        Arrays.stream(own.diagonal()).map(d -> d > 0 ? 1 / Math.sqrt(d) : 0).toArray();
     own.scaleRows(shrink);
     own.scaleColumns(shrink);
     SymmetricEigen eigen = SymmetricEigen.of(own);
     // Between bounds on one side, a direction is free only if it leads away from all of them.
     return IntStream.range(0, open.length)
-        .filter(k -> shrink[k] == 0 || (density.linear(open[k])
-            && IntStream.range(0, open.length).anyMatch(d -> eigen.values()[d] < DEPENDENT && Math.abs(eigen.vectors().get(d, k)) > 1e-3)))
+        .filter(
+            k ->
+                shrink[k] == 0
+                    || (density.linear(open[k])
+                        && IntStream.range(0, open.length)
+                            .anyMatch(
+                                d ->
+                                    eigen.values()[d] < DEPENDENT
+                                        && Math.abs(eigen.vectors().get(d, k)) > 1e-3)))
         .map(k -> open[k])
         .toArray();
   }

@@ -9,8 +9,8 @@ final class Jumps {
   private Jumps() {}
 
   /**
-   * Carries each chain to the matching point of another mode: u′ = m′ + S′ S⁻¹ (u − m). The move back
-   * exists only if that point is nearest to the new mode.
+   * Carries each chain to the matching point of another mode: u′ = m′ + S′ S⁻¹ (u − m). The move
+   * back exists only if that point is nearest to the new mode.
    */
   static void betweenModes(Chains chains, List<Mode> modes) {
     double[] logCorrection = new double[chains.count()];
@@ -19,11 +19,17 @@ final class Jumps {
       int there = (here + 1 + chains.random.source().nextInt(modes.size() - 1)) % modes.size();
       Mode from = modes.get(here);
       Mode to = modes.get(there);
-      double[] whitened = Matrix.transformed(from.metric()::whiten, Vectors.difference(chains.position[chain], from.position()));
+      double[] whitened =
+          Matrix.transformed(
+              from.metric()::whiten, Vectors.difference(chains.position[chain], from.position()));
       Vectors.copy(to.position(), chains.proposal[chain]);
-      Vectors.addScaled(1, Matrix.transformed(to.metric()::colour, whitened), chains.proposal[chain]);
+      Vectors.addScaled(
+          1, Matrix.transformed(to.metric()::colour, whitened), chains.proposal[chain]);
       boolean reversible = Mode.nearest(modes, chains.proposal[chain]) == there;
-      logCorrection[chain] = reversible ? to.metric().logVolume() - from.metric().logVolume() : Double.NEGATIVE_INFINITY;
+      logCorrection[chain] =
+          reversible
+              ? to.metric().logVolume() - from.metric().logVolume()
+              : Double.NEGATIVE_INFINITY;
     }
     chains.evaluator.evaluate(chains.proposal, chains.proposalDensity, chains.proposalGradient);
     for (int chain = 0; chain < chains.count(); chain++) {

@@ -8,8 +8,8 @@ import org.backwind.linalg.SymmetricEigen;
 import org.backwind.linalg.Tiled;
 
 /**
- * M = D⁻¹ (I + Vᵀ Λ V) D⁻¹ with D diagonal and the rows of V orthonormal, so that S = D (I + Vᵀ ((1 +
- * Λ)^−½ − 1) V). It suits many unknowns that few observations inform.
+ * M = D⁻¹ (I + Vᵀ Λ V) D⁻¹ with D diagonal and the rows of V orthonormal, so that S = D (I + Vᵀ ((1
+ * + Λ)^−½ − 1) V). It suits many unknowns that few observations inform.
  */
 final class LowRankMetric implements Metric {
   /** Directions in which the data add less than this to the prior's precision are dropped. */
@@ -37,7 +37,8 @@ final class LowRankMetric implements Metric {
       int kept = (int) Math.max(1, Arrays.stream(all).filter(value -> value > least).count());
       double[] strengths = Arrays.copyOfRange(all, all.length - kept, all.length);
       Matrix directions = Tiled.product(eigen.vectors().rows(all.length - kept, all.length), root);
-      directions.scaleRows(Arrays.stream(strengths).map(s -> s > 0 ? 1 / Math.sqrt(s) : 0).toArray());
+      directions.scaleRows(
+          Arrays.stream(strengths).map(s -> s > 0 ? 1 / Math.sqrt(s) : 0).toArray());
       eigen.vectors().close();
       return new LowRankMetric(scales, directions, strengths);
     }
@@ -77,7 +78,8 @@ final class LowRankMetric implements Metric {
 
   @Override
   public double logVolume() {
-    return Arrays.stream(scales).map(Math::log).sum() - Arrays.stream(strengths).map(Math::log1p).sum() / 2;
+    return Arrays.stream(scales).map(Math::log).sum()
+        - Arrays.stream(strengths).map(Math::log1p).sum() / 2;
   }
 
   @Override
@@ -98,7 +100,8 @@ final class LowRankMetric implements Metric {
       double change = Math.pow(1 + strengths[k], power) - 1;
       Arrays.setAll(diagonal, i -> diagonal[i] + change * direction[i] * direction[i]);
     }
-    Arrays.setAll(diagonal, i -> Math.max(diagonal[i], Linalg.EPSILON) * Math.pow(scales[i], -2 * power));
+    Arrays.setAll(
+        diagonal, i -> Math.max(diagonal[i], Linalg.EPSILON) * Math.pow(scales[i], -2 * power));
     return diagonal;
   }
 

@@ -23,7 +23,9 @@ public final class McmcEngine {
 
   private McmcEngine() {}
 
-  /** @throws ModelException if a condition is impossible or cannot be solved exactly */
+  /**
+   * @throws ModelException if a condition is impossible or cannot be solved exactly
+   */
   public static void check(Model model) {
     if (!model.conditions().isEmpty()) {
       Space unused = new Space(model);
@@ -38,37 +40,64 @@ public final class McmcEngine {
           clock.report("finding modes", 0, Double.NaN);
           Target target = Target.of(model, sampling);
           Start start = Start.find(new Space(target.sampled()), random);
-          if (HamiltonianSampler.DEBUG) System.err.printf("  start t %.3f%n", 3600 - clock.secondsLeft());
+          if (HamiltonianSampler.DEBUG)
+            System.err.printf("  start t %.3f%n", 3600 - clock.secondsLeft());
           Map<String, double[]> steps = sampling.metropolisSteps();
-          Sampler sampler = steps == null ? new HamiltonianSampler(start, random) : new MetropolisSampler(start, steps, random);
+          Sampler sampler =
+              steps == null
+                  ? new HamiltonianSampler(start, random)
+                  : new MetropolisSampler(start, steps, random);
           return new Run(target, sampler, sampling.targetEss(), clock).sample();
         });
   }
 
   static int mostDraws(Model model, int targetEss) {
     double ess = Math.max(targetEss, 1000);
-    return (int) Math.max(LEAST_DRAWS_PER_ESS * ess, Math.min(DRAWS_PER_ESS * ess, MANY_VALUES / elements(model)));
+    return (int)
+        Math.max(
+            LEAST_DRAWS_PER_ESS * ess,
+            Math.min(DRAWS_PER_ESS * ess, MANY_VALUES / elements(model)));
   }
 
   private static double elements(Model model) {
     return model.variables().stream().mapToDouble(Variable::size).sum();
   }
 
-  /** The draws, twice; the sensitivity with its copies; the metric's matrices; and each chain's buffers. */
+  /**
+   * The draws, twice; the sensitivity with its copies; the metric's matrices; and each chain's
+   * buffers.
+   */
   public static long memoryBytes(Model model, Sampling sampling) {
     double n = elements(model);
     Observations observations = model.observations();
     double m = observations == null ? 0 : observations.rows();
     double draws = 2 * mostDraws(model, sampling.targetEss()) * (n + 20 * model.variables().size());
-    double metric = Curvature.dense((int) n, (int) m) ? 12 * n * n : 5 * n * Math.min(2 * m, Curvature.LARGEST_RANK);
-    double errors = observations == null || observations.errors().covariance() == null ? 0 : (2 * Sampler.GROUPS + 4) * m * m;
+    double metric =
+        Curvature.dense((int) n, (int) m)
+            ? 12 * n * n
+            : 5 * n * Math.min(2 * m, Curvature.LARGEST_RANK);
+    double errors =
+        observations == null || observations.errors().covariance() == null
+            ? 0
+            : (2 * Sampler.GROUPS + 4) * m * m;
     double roots =
         model.variables().stream()
             .map(variable -> variable.prior().correlation())
             .filter(Objects::nonNull)
             .flatMap(correlation -> correlation.factors().stream())
-            .mapToDouble(factor -> factor instanceof Correlation.Identity ? 0 : 3.0 * factor.size() * factor.size())
+            .mapToDouble(
+                factor ->
+                    factor instanceof Correlation.Identity
+                        ? 0
+                        : 3.0 * factor.size() * factor.size())
             .sum();
-    return (long) (Double.BYTES * (draws + 3.5 * m * n + metric + errors + roots + Sampler.CHAINS * (200 * n + 40 * m)));
+    return (long)
+        (Double.BYTES
+            * (draws
+                + 3.5 * m * n
+                + metric
+                + errors
+                + roots
+                + Sampler.CHAINS * (200 * n + 40 * m)));
   }
 }

@@ -3,8 +3,9 @@ package org.backwind.inference.mcmc;
 import org.backwind.linalg.Matrix;
 
 /**
- * An estimate M of the posterior's precision, as a map S with S·Sᵀ = M⁻¹ under which the posterior is
- * about standard normal. Each operation replaces the rows of a matrix, and any thread may call it.
+ * An estimate M of the posterior's precision, as a map S with S·Sᵀ = M⁻¹ under which the posterior
+ * is about standard normal. Each operation replaces the rows of a matrix, and any thread may call
+ * it.
  */
 interface Metric extends AutoCloseable {
   int dimension();

@@ -8,7 +8,9 @@ import org.backwind.model.Variable;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.gaussian.Layout;
 
-/** Random-walk Metropolis with the user's step sizes, one variable at a time. It uses no gradient. */
+/**
+ * Random-walk Metropolis with the user's step sizes, one variable at a time. It uses no gradient.
+ */
 final class MetropolisSampler implements Sampler {
   private static final int BURN_IN = 500;
 
@@ -20,14 +22,20 @@ final class MetropolisSampler implements Sampler {
 
   MetropolisSampler(Start start, Map<String, double[]> stepSizes, Randomness random) {
     JointDensity density = start.density().retuned(start.density().tuning().straightened());
-    List<double[]> positions = Points.move(start.density(), density, Scatter.about(start.density(), start.modes(), random));
+    List<double[]> positions =
+        Points.move(
+            start.density(), density, Scatter.about(start.density(), start.modes(), random));
     groups = Scatter.intoGroups(density, positions, random);
     layout = density.space().continuous();
     steps = new double[density.dimension()];
     for (int i = 0; i < steps.length; i++) {
       double[] given = stepSizes.get(layout.owner(i).name());
-      // The level of an inequality has no step from the user, and a coordinate scaled to its spread.
-      double step = given == null ? 1 : given[given.length == 1 ? 0 : layout.position(i)] / density.slope(i, 0);
+      // The level of an inequality has no step from the user, and a coordinate scaled to its
+      // spread.
+      double step =
+          given == null
+              ? 1
+              : given[given.length == 1 ? 0 : layout.position(i)] / density.slope(i, 0);
       steps[i] = density.idle(i) ? 0 : step;
     }
   }

@@ -20,7 +20,10 @@ record Mode(double[] position, double logDensity, Metric metric) {
 
   /** The mode whose normal approximation gives a point the most density. */
   static int nearest(List<Mode> modes, double[] point) {
-    double[] scores = modes.stream().mapToDouble(mode -> mode.logDensity - mode.distance(point) / 2).toArray();
-    return IntStream.range(0, scores.length).reduce((a, b) -> scores[b] > scores[a] ? b : a).orElseThrow();
+    double[] scores =
+        modes.stream().mapToDouble(mode -> mode.logDensity - mode.distance(point) / 2).toArray();
+    return IntStream.range(0, scores.length)
+        .reduce((a, b) -> scores[b] > scores[a] ? b : a)
+        .orElseThrow();
   }
 }

@@ -20,7 +20,10 @@ final class ModeSearch {
   private static final int MOST_CANDIDATES = 12;
   private static final int MOST_MODES = 8;
 
-  /** A mode with less than this share of the best one's mass, by Laplace's rough measure, is dropped. */
+  /**
+   * A mode with less than this share of the best one's mass, by Laplace's rough measure, is
+   * dropped.
+   */
   private static final double LEAST_MASS = 1e-4;
 
   private final JointDensity density;
@@ -35,14 +38,20 @@ final class ModeSearch {
     held = density.squeezers();
   }
 
-  /** @param tolerance the gain in log density below which the metric is not refreshed again */
+  /**
+   * @param tolerance the gain in log density below which the metric is not refreshed again
+   */
   Mode climb(double[] start, double tolerance) {
     double[] position = start;
     double height = Double.NEGATIVE_INFINITY;
     for (int refresh = 1; ; refresh++) {
       Metric metric = curvature.at(List.of(position), held);
-      double before = refresh > 1 ? height : ascent.climb(List.of(position), metric, 1, peak -> false).get(0).logDensity();
-      Ascent.Peak peak = ascent.climb(List.of(position), metric, STEPS_PER_REFRESH, p -> false).get(0);
+      double before =
+          refresh > 1
+              ? height
+              : ascent.climb(List.of(position), metric, 1, peak -> false).get(0).logDensity();
+      Ascent.Peak peak =
+          ascent.climb(List.of(position), metric, STEPS_PER_REFRESH, p -> false).get(0);
       position = peak.position();
       height = peak.logDensity();
       if (!(height - before > tolerance) || refresh == MOST_REFRESHES) {
@@ -65,19 +74,32 @@ final class ModeSearch {
         batch -> {
           List<Ascent.Peak> found =
               new Ascent(density, LANES)
-                  .climb(starts.subList(batch * LANES, (batch + 1) * LANES), first.metric(), 100, p -> first.distance(p.position()) < near);
+                  .climb(
+                      starts.subList(batch * LANES, (batch + 1) * LANES),
+                      first.metric(),
+                      100,
+                      p -> first.distance(p.position()) < near);
           IntStream.range(0, LANES).forEach(lane -> peaks[batch * LANES + lane] = found.get(lane));
         });
     List<Mode> modes = new ArrayList<>(List.of(first));
-    Predicate<double[]> known = point -> modes.stream().anyMatch(mode -> mode.distance(point) < near);
+    Predicate<double[]> known =
+        point -> modes.stream().anyMatch(mode -> mode.distance(point) < near);
     List<Ascent.Peak> tried = new ArrayList<>();
     Arrays.sort(peaks, Comparator.comparingDouble(peak -> -peak.logDensity()));
     for (Ascent.Peak peak : peaks) {
       // A low mode can still hold the mass if it is wide, by up to a few e-folds in each dimension.
-      boolean promising = peak.logDensity() > first.logDensity() - 30 - (peak.reached() ? density.dimension() : 0);
+      boolean promising =
+          peak.logDensity() > first.logDensity() - 30 - (peak.reached() ? density.dimension() : 0);
       boolean repeated =
-          tried.stream().anyMatch(other -> new Mode(other.position(), 0, first.metric()).distance(peak.position()) < near);
-      if (promising && !repeated && tried.size() < MOST_CANDIDATES && !known.test(peak.position())) {
+          tried.stream()
+              .anyMatch(
+                  other ->
+                      new Mode(other.position(), 0, first.metric()).distance(peak.position())
+                          < near);
+      if (promising
+          && !repeated
+          && tried.size() < MOST_CANDIDATES
+          && !known.test(peak.position())) {
         tried.add(peak);
         Mode mode = climb(peak.position(), 0.1);
         if (known.test(mode.position()) || modes.stream().anyMatch(other -> joined(other, mode))) {
@@ -97,11 +119,13 @@ final class ModeSearch {
     double[][] path = new double[LANES][];
     for (int k = 0; k < LANES; k++) {
       path[k] = known.position().clone();
-      Vectors.addScaled((k + 1.0) / (LANES + 1), Vectors.difference(other.position(), known.position()), path[k]);
+      Vectors.addScaled(
+          (k + 1.0) / (LANES + 1), Vectors.difference(other.position(), known.position()), path[k]);
     }
     double[] heights = new double[LANES];
     new DensityEvaluator(density, LANES).evaluate(path, heights, null);
     double floor = Math.min(known.logDensity(), other.logDensity()) - 0.5;
-    return other.logDensity() < known.logDensity() + 1 && Arrays.stream(heights).allMatch(height -> height > floor);
+    return other.logDensity() < known.logDensity() + 1
+        && Arrays.stream(heights).allMatch(height -> height > floor);
   }
 }

@@ -24,6 +24,8 @@ final class Points {
   /** The same points in other coordinates. */
   static List<double[]> move(JointDensity from, JointDensity to, List<double[]> positions) {
     List<Map<String, double[]>> values = values(from, positions);
-    return IntStream.range(0, positions.size()).mapToObj(k -> to.locate(values.get(k), positions.get(k))).toList();
+    return IntStream.range(0, positions.size())
+        .mapToObj(k -> to.locate(values.get(k), positions.get(k)))
+        .toList();
   }
 }

@@ -40,16 +40,24 @@ final class Recorder {
   void extendTo(int total, Sampler sampler, Clock clock, IntConsumer progress) {
     while (total / stride > mostLength) {
       stride *= 2;
-      kept.replaceAll(draws -> IntStream.range(0, draws.size()).filter(k -> k % 2 == 0).mapToObj(draws::get).collect(Collectors.toList()));
+      kept.replaceAll(
+          draws ->
+              IntStream.range(0, draws.size())
+                  .filter(k -> k % 2 == 0)
+                  .mapToObj(draws::get)
+                  .collect(Collectors.toList()));
     }
     Tally[] tallies = Stream.generate(Tally::new).limit(Sampler.GROUPS).toArray(Tally[]::new);
     Parallel.forEach(
         Sampler.GROUPS,
         group -> {
           Chains chains = sampler.chains(group);
-          List<List<Map<String, double[]>>> own = kept.subList(group * chains.count(), (group + 1) * chains.count());
+          List<List<Map<String, double[]>>> own =
+              kept.subList(group * chains.count(), (group + 1) * chains.count());
           // A result needs some draws, however little time there is.
-          for (int t = transitions; t < total && !(clock.expired() && own.get(0).size() >= 4); t++) {
+          for (int t = transitions;
+              t < total && !(clock.expired() && own.get(0).size() >= 4);
+              t++) {
             tallies[group].add(sampler.transition(group));
             if (t % stride == 0) {
               int[] states = chains.evaluator.states(chains.position, chains.random.source());

@@ -45,7 +45,20 @@ final class Run {
       int added = length - recorder.transitions();
       int goal = length;
       double planned = Double.isNaN(ess) ? 2.0 * goal : goal;
-      recorder.extendTo(length, sampler, clock, t -> clock.report("sampling", 0.3 + 0.65 * t / planned * Math.min(1, Double.isNaN(ess) ? 1 : ess * goal / (goal - added) / targetEss), ess));
+      recorder.extendTo(
+          length,
+          sampler,
+          clock,
+          t ->
+              clock.report(
+                  "sampling",
+                  0.3
+                      + 0.65
+                          * t
+                          / planned
+                          * Math.min(
+                              1, Double.isNaN(ess) ? 1 : ess * goal / (goal - added) / targetEss),
+                  ess));
       double secondsPerTransition = (secondsBefore - clock.secondsLeft()) / added;
       Draws draws = recorder.draws();
       Assessment assessment = new Assessment(target.sampled(), draws);
@@ -53,10 +66,23 @@ final class Run {
       Tally tally = recorder.tally();
       boolean diverging = tally.divergent > DIVERGENT_SHARE * tally.transitions;
       double shortfall = assessment.shortfall(targetEss);
-      if (HamiltonianSampler.DEBUG) System.err.printf("  check %d: ess %.0f rhat %.3f/%.3f acc %.2f div %d evals %d t %.3f %s%n", length, ess, assessment.greatestRhat(), assessment.rhatLimit(), tally.meanAcceptance(), tally.divergent, sampler.evaluations(), 3600 - clock.secondsLeft(), assessment.failures(targetEss).stream().findFirst().orElse(""));
+      if (HamiltonianSampler.DEBUG)
+        System.err.printf(
+            "  check %d: ess %.0f rhat %.3f/%.3f acc %.2f div %d evals %d t %.3f %s%n",
+            length,
+            ess,
+            assessment.greatestRhat(),
+            assessment.rhatLimit(),
+            tally.meanAcceptance(),
+            tally.divergent,
+            sampler.evaluations(),
+            3600 - clock.secondsLeft(),
+            assessment.failures(targetEss).stream().findFirst().orElse(""));
 
       // A divergence or two in a short stretch may be chance, which more draws will tell.
-      boolean clearlyDiverging = diverging && (tally.divergent > 2 + 2 * DIVERGENT_SHARE * tally.transitions || shortfall < 0.7);
+      boolean clearlyDiverging =
+          diverging
+              && (tally.divergent > 2 + 2 * DIVERGENT_SHARE * tally.transitions || shortfall < 0.7);
       boolean slow = ess < SLOW * tally.transitions && shortfall > 3;
       if (!clock.expired() && retune(clearlyDiverging, slow, length)) {
         recorder = recorder();
@@ -65,7 +91,9 @@ final class Run {
         continue;
       }
       boolean hopeless =
-          length > 32 * LEAST_LENGTH && (length * (shortfall - 1) * secondsPerTransition > HOPELESS * clock.secondsLeft() || ess < 2 * Sampler.CHAINS && length > 512 * LEAST_LENGTH);
+          length > 32 * LEAST_LENGTH
+              && (length * (shortfall - 1) * secondsPerTransition > HOPELESS * clock.secondsLeft()
+                  || ess < 2 * Sampler.CHAINS && length > 512 * LEAST_LENGTH);
       boolean stop = clock.expired() || hopeless || length >= LONGEST;
       if (stop || (shortfall <= 1 && (!diverging || clearlyDiverging))) {
         if (target.collapses()) {
@@ -77,12 +105,16 @@ final class Run {
           return finish(draws, assessment, tally, hopeless);
         }
       }
-      length = (int) Math.min(LONGEST, Math.ceil(length * Math.min(4, Math.max(1.15, 1.08 * shortfall))));
+      length =
+          (int)
+              Math.min(LONGEST, Math.ceil(length * Math.min(4, Math.max(1.15, 1.08 * shortfall))));
     }
   }
 
   private boolean retune(boolean diverging, boolean slow, int length) {
-    if (diverging ? forDivergence++ < MOST_RETUNINGS_FOR_DIVERGENCE : slow && forMixing++ < MOST_RETUNINGS_FOR_MIXING) {
+    if (diverging
+        ? forDivergence++ < MOST_RETUNINGS_FOR_DIVERGENCE
+        : slow && forMixing++ < MOST_RETUNINGS_FOR_MIXING) {
       clock.report("retuning", 0, Double.NaN);
       sampler.retune(diverging, length, clock);
       return true;
@@ -91,10 +123,13 @@ final class Run {
   }
 
   private Recorder recorder() {
-    return new Recorder(target.sampled().variables(), McmcEngine.mostDraws(target.model(), targetEss) / Sampler.CHAINS);
+    return new Recorder(
+        target.sampled().variables(),
+        McmcEngine.mostDraws(target.model(), targetEss) / Sampler.CHAINS);
   }
 
-  private SampledPosterior finish(Draws draws, Assessment assessment, Tally tally, boolean hopeless) {
+  private SampledPosterior finish(
+      Draws draws, Assessment assessment, Tally tally, boolean hopeless) {
     List<String> failures = new ArrayList<>(assessment.failures(targetEss));
     if (!failures.isEmpty()) {
       failures.add(
@@ -103,12 +138,17 @@ final class Run {
               : "Sampling reached sampling.maxSeconds.");
     }
     if (tally.divergent > DIVERGENT_SHARE * tally.transitions) {
-      failures.add(tally.divergent + " of " + tally.transitions + " transitions diverged, which is more than 0.1%.");
+      failures.add(
+          tally.divergent
+              + " of "
+              + tally.transitions
+              + " transitions diverged, which is more than 0.1%.");
     }
     if (tally.accepted == 0) {
       failures.add("No proposal was accepted, so the chains never moved.");
     }
-    SamplerReport report = new SamplerReport(tally.transitions, tally.divergent, sampler.evaluations(), failures);
+    SamplerReport report =
+        new SamplerReport(tally.transitions, tally.divergent, sampler.evaluations(), failures);
     return new SampledPosterior(target.model(), draws, report, assessment.statistics());
   }
 }

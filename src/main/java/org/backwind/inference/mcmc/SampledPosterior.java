@@ -19,7 +19,10 @@ import org.backwind.model.Variable;
  * @param statistics of each variable and total, if the sampler has just computed them; else empty
  */
 public record SampledPosterior(
-    Model model, Draws draws, SamplerReport report, Map<String, Convergence.Statistics[]> statistics)
+    Model model,
+    Draws draws,
+    SamplerReport report,
+    Map<String, Convergence.Statistics[]> statistics)
     implements Posterior {
   private static final String DRAWS = "draws.";
   private static final String COUNTS = "sampler.transitionsDivergencesGradients";
@@ -29,11 +32,21 @@ public record SampledPosterior(
   public Map<String, DataArray> state() {
     Map<String, DataArray> state = new LinkedHashMap<>();
     for (Variable variable : model.variables()) {
-      state.put(DRAWS + variable.name(), new NumberArray(draws.of(variable.name()), draws.chains(), draws.length(), variable.size()));
+      state.put(
+          DRAWS + variable.name(),
+          new NumberArray(
+              draws.of(variable.name()), draws.chains(), draws.length(), variable.size()));
     }
-    state.put(COUNTS, NumberArray.vector((double) report.transitions(), (double) report.divergences(), (double) report.gradients()));
+    state.put(
+        COUNTS,
+        NumberArray.vector(
+            (double) report.transitions(),
+            (double) report.divergences(),
+            (double) report.gradients()));
     if (!report.failures().isEmpty()) {
-      state.put(FAILURES, new TextArray(report.failures().toArray(String[]::new), report.failures().size()));
+      state.put(
+          FAILURES,
+          new TextArray(report.failures().toArray(String[]::new), report.failures().size()));
     }
     return state;
   }
@@ -54,7 +67,11 @@ public record SampledPosterior(
     double[] counts = Objects.requireNonNull(state.get(COUNTS)).numbers();
     DataArray failures = state.get(FAILURES);
     SamplerReport report =
-        new SamplerReport((long) counts[0], (long) counts[1], (long) counts[2], failures == null ? List.of() : List.of(failures.texts()));
+        new SamplerReport(
+            (long) counts[0],
+            (long) counts[1],
+            (long) counts[2],
+            failures == null ? List.of() : List.of(failures.texts()));
     return new SampledPosterior(model, new Draws(shape[0], shape[1], values), report, Map.of());
   }
 }

@@ -2,7 +2,9 @@ package org.backwind.inference.mcmc;
 
 /** A way to move the chains, in groups that each keep to one thread. */
 interface Sampler {
-  /** The groups and their size are fixed, so that a seed gives one answer on any number of threads. */
+  /**
+   * The groups and their size are fixed, so that a seed gives one answer on any number of threads.
+   */
   int GROUPS = 2;
 
   int CHAINS_PER_GROUP = Integer.getInteger("lanes", 8);

@@ -10,4 +10,5 @@ import java.util.List;
  * @param gradients the points evaluated by the chains, warm-up included
  * @param failures why the draws cannot be trusted; none if the run converged
  */
-public record SamplerReport(long transitions, long divergences, long gradients, List<String> failures) {}
+public record SamplerReport(
+    long transitions, long divergences, long gradients, List<String> failures) {}

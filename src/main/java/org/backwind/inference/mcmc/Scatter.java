@@ -17,8 +17,8 @@ final class Scatter {
   private Scatter() {}
 
   /**
-   * Draws from each mode's normal approximation, drawn nearer where the density falls much faster. Every
-   * mode gets a chain, so that R-hat shows it if they never change places.
+   * Draws from each mode's normal approximation, drawn nearer where the density falls much faster.
+   * Every mode gets a chain, so that R-hat shows it if they never change places.
    */
   static List<double[]> about(JointDensity density, List<Mode> modes, Randomness random) {
     int n = density.dimension();
@@ -26,12 +26,18 @@ final class Scatter {
     double[][] trial = new double[Sampler.CHAINS][];
     double[] height = new double[Sampler.CHAINS];
     IntFunction<Mode> home = chain -> modes.get(chain % modes.size());
-    List<double[]> starts = IntStream.range(0, Sampler.CHAINS).mapToObj(c -> home.apply(c).position()).collect(Collectors.toList());
+    List<double[]> starts =
+        IntStream.range(0, Sampler.CHAINS)
+            .mapToObj(c -> home.apply(c).position())
+            .collect(Collectors.toList());
     BitSet placed = new BitSet();
     for (int attempt = 0; attempt < ATTEMPTS && placed.cardinality() < Sampler.CHAINS; attempt++) {
       for (int chain = 0; chain < trial.length; chain++) {
         trial[chain] = home.apply(chain).position().clone();
-        Vectors.addScaled(Math.pow(0.7, attempt), Matrix.transformed(home.apply(chain).metric()::colour, random.normals(n)), trial[chain]);
+        Vectors.addScaled(
+            Math.pow(0.7, attempt),
+            Matrix.transformed(home.apply(chain).metric()::colour, random.normals(n)),
+            trial[chain]);
       }
       evaluator.evaluate(trial, height, null);
       for (int chain = 0; chain < trial.length; chain++) {
@@ -47,7 +53,8 @@ final class Scatter {
   static Chains[] intoGroups(JointDensity density, List<double[]> positions, Randomness random) {
     int size = Sampler.CHAINS_PER_GROUP;
     return IntStream.range(0, Sampler.GROUPS)
-        .mapToObj(g -> new Chains(density, positions.subList(g * size, (g + 1) * size), random.branch()))
+        .mapToObj(
+            g -> new Chains(density, positions.subList(g * size, (g + 1) * size), random.branch()))
         .toArray(Chains[]::new);
   }
 }

@@ -20,8 +20,8 @@ import org.backwind.model.expression.Reference;
 /**
  * Where sampling starts: coordinates that are tuned to the posterior, and its modes in them.
  *
- * @param pull see {@link Tuning}; the density does not use it yet, since a search for modes needs every
- *     variable to follow its parents fully
+ * @param pull see {@link Tuning}; the density does not use it yet, since a search for modes needs
+ *     every variable to follow its parents fully
  */
 record Start(JointDensity density, List<Mode> modes, Map<String, double[]> pull) {
   /** Dispersed starts: more where they are cheap. */
@@ -34,26 +34,36 @@ record Start(JointDensity density, List<Mode> modes, Map<String, double[]> pull)
     Likelihood likelihood = Likelihood.of(space.model());
     JointDensity rough = new JointDensity(space, likelihood, Tuning.NONE);
     int n = rough.dimension();
-    Mode first = new ModeSearch(rough).climb(Feasibility.find(rough, random.source()), 2 + 0.05 * n);
+    Mode first =
+        new ModeSearch(rough).climb(Feasibility.find(rough, random.source()), 2 + 0.05 * n);
     Map<String, double[]> point = Points.values(rough, List.of(first.position())).get(0);
     Identifiability.check(rough, first.position());
 
     double[] spread = first.metric().variances();
     Arrays.setAll(spread, i -> Math.sqrt(spread[i]) * rough.slope(i, first.position()[i]));
-    Tuning tuning = new Tuning(point, byVariable(space, spread), dataSd(rough, first), Map.of(), false);
+    Tuning tuning =
+        new Tuning(point, byVariable(space, spread), dataSd(rough, first), Map.of(), false);
     Map<String, double[]> pull = pull(rough, first, point);
     first.metric().close();
 
     JointDensity density = rough.retuned(tuning);
     ModeSearch search = new ModeSearch(density);
-    Mode best = search.climb(Points.move(rough, density, List.of(first.position())).get(0), 0.5 + 0.01 * n);
-    int count = (double) n * (likelihood == null ? 1 : likelihood.rows()) < CHEAP ? MANY_STARTS : FEW_STARTS;
-    List<double[]> starts = Points.move(rough, density, Stream.generate(() -> random.normals(n)).limit(count).toList());
+    Mode best =
+        search.climb(Points.move(rough, density, List.of(first.position())).get(0), 0.5 + 0.01 * n);
+    int count =
+        (double) n * (likelihood == null ? 1 : likelihood.rows()) < CHEAP
+            ? MANY_STARTS
+            : FEW_STARTS;
+    List<double[]> starts =
+        Points.move(rough, density, Stream.generate(() -> random.normals(n)).limit(count).toList());
     double[] variances = best.metric().variances();
     for (double[] start : starts) {
       for (int i = 0; i < n; i++) {
         if (space.continuous().owner(i).prior().family() == Family.FLAT && density.linear(i)) {
-          double width = Math.max(10 * Math.sqrt(variances[i]), random.uniform() < 0.5 ? 0 : Math.abs(start[i] - best.position()[i]));
+          double width =
+              Math.max(
+                  10 * Math.sqrt(variances[i]),
+                  random.uniform() < 0.5 ? 0 : Math.abs(start[i] - best.position()[i]));
           start[i] = best.position()[i] + 2 * width * random.normal();
         }
       }
@@ -66,11 +76,16 @@ record Start(JointDensity density, List<Mode> modes, Map<String, double[]> pull)
     Map<String, double[]> dataSd = new HashMap<>();
     if (likelihood != null) {
       double[] inputs = new Curvature(density).meanInputs(List.of(mode.position()));
-      double[] precision = Workspace.scoped(() -> FisherRoot.at(likelihood, inputs).meanPrecision());
+      double[] precision =
+          Workspace.scoped(() -> FisherRoot.at(likelihood, inputs).meanPrecision());
       int offset = 0;
       for (Expression source : likelihood.sources()) {
         if (source instanceof Reference variable && offset < precision.length) {
-          dataSd.put(variable.name(), Arrays.stream(precision, offset, offset + source.size()).map(p -> 1 / Math.sqrt(p)).toArray());
+          dataSd.put(
+              variable.name(),
+              Arrays.stream(precision, offset, offset + source.size())
+                  .map(p -> 1 / Math.sqrt(p))
+                  .toArray());
         }
         offset += source.size();
       }
@@ -79,7 +94,8 @@ record Start(JointDensity density, List<Mode> modes, Map<String, double[]> pull)
   }
 
   /** A coordinate that follows its parents fully has the precision 1 + pull · σ². */
-  private static Map<String, double[]> pull(JointDensity density, Mode mode, Map<String, double[]> point) {
+  private static Map<String, double[]> pull(
+      JointDensity density, Mode mode, Map<String, double[]> point) {
     double[] precisions = mode.metric().precisions();
     Map<String, double[]> pull = density.noiseScales(point);
     pull.forEach(

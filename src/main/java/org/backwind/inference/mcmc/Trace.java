@@ -50,7 +50,8 @@ final class Trace {
     int rounds = Math.min(positions.length, count / Sampler.CHAINS);
     return IntStream.range(0, rounds)
         .boxed()
-        .flatMap(r -> Arrays.stream(positions[positions.length - 1 - r * positions.length / rounds]))
+        .flatMap(
+            r -> Arrays.stream(positions[positions.length - 1 - r * positions.length / rounds]))
         .toList();
   }
 
@@ -66,7 +67,9 @@ final class Trace {
     return variances;
   }
 
-  /** For each coordinate, one less the correlation of successive draws: 1 if they are independent. */
+  /**
+   * For each coordinate, one less the correlation of successive draws: 1 if they are independent.
+   */
   double[] mobility() {
     double[] variances = variances(positions());
     double[] jumps = new double[variances.length];
@@ -79,7 +82,9 @@ final class Trace {
         }
       }
     }
-    Arrays.setAll(jumps, i -> jumps[i] / (2.0 * (positions.length - 1) * Sampler.CHAINS * variances[i] * stride));
+    Arrays.setAll(
+        jumps,
+        i -> jumps[i] / (2.0 * (positions.length - 1) * Sampler.CHAINS * variances[i] * stride));
     return jumps;
   }
 }

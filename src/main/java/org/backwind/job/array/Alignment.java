@@ -108,6 +108,7 @@ record Alignment(int @Nullable [] order) {
           "has its labels along %s in another order than %s, and some repeat; put both in one order"
               .formatted(own, otherName));
     }
-    return new Alignment(other.keys().stream().mapToInt(key -> positions.getOrDefault(key, 0)).toArray());
+    return new Alignment(
+        other.keys().stream().mapToInt(key -> positions.getOrDefault(key, 0)).toArray());
   }
 }

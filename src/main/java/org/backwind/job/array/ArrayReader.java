@@ -49,7 +49,8 @@ public final class ArrayReader {
     if (Stream.of("file", "files", "inversion").filter(field::has).count() != 1) {
       throw field.fault("must have exactly one of 'file', 'files' and 'inversion'");
     }
-    if (field.has("array") != field.has("inversion") || (field.has("array") && field.has("variable"))) {
+    if (field.has("array") != field.has("inversion")
+        || (field.has("array") && field.has("variable"))) {
       throw field.fault("must give 'array' with an 'inversion', and 'variable' with a file");
     }
     ArraySource source = field.reading().source();
@@ -101,7 +102,9 @@ public final class ArrayReader {
       List<Axis> others = new ArrayList<>(axes);
       field.reading().limitVector(field, others.remove(k).size());
       if (Axis.count(others) > Integer.MAX_VALUE) {
-        throw field.reading().pastLimit(field, "is " + Axis.describe(axes) + ", which is too large");
+        throw field
+            .reading()
+            .pastLimit(field, "is " + Axis.describe(axes) + ", which is too large");
       }
     }
     return new JobArray(field, data, axes, units == null || units.isBlank() ? null : units.strip());
@@ -120,13 +123,15 @@ public final class ArrayReader {
     List<Axis> axes = new ArrayList<>(first.columnAxes());
     axes.add(0, Axis.joined(rowAxes, (int) rows));
     if (parts.stream().anyMatch(JobArray::isText) && parts.stream().allMatch(p -> p.rank() <= 1)) {
-      String[] texts = parts.stream().map(JobArray::texts).flatMap(Arrays::stream).toArray(String[]::new);
+      String[] texts =
+          parts.stream().map(JobArray::texts).flatMap(Arrays::stream).toArray(String[]::new);
       return new JobArray(first.field(), TextArray.vector(texts), axes, null);
     }
     List<Field> items = files.items();
     long width = Axis.count(first.columnAxes());
     Frame columns = new Frame((int) width, items.get(0).path() + " has " + width);
-    String units = parts.stream().map(JobArray::units).filter(Objects::nonNull).findFirst().orElse(null);
+    String units =
+        parts.stream().map(JobArray::units).filter(Objects::nonNull).findFirst().orElse(null);
     List<MatrixSource> matrices = new ArrayList<>();
     for (int k = 0; k < parts.size(); k++) {
       JobArray part = parts.get(k);
@@ -136,7 +141,8 @@ public final class ArrayReader {
       double factor = Units.factor(item, part.units(), units, 1);
       matrices.add(Matrices.scale(Matrices.pick(part.matrix(), null, order), factor));
     }
-    return new JobArray(first.field(), first.data(), axes, units).with(Matrices.stack(matrices), axes);
+    return new JobArray(first.field(), first.data(), axes, units)
+        .with(Matrices.stack(matrices), axes);
   }
 
   private static JobArray columns(JobArray array, Field range) {
@@ -151,11 +157,13 @@ public final class ArrayReader {
     long from = ends.get(0).integer(0, Integer.MAX_VALUE);
     long to = ends.get(1).integer(0, Integer.MAX_VALUE);
     if (from >= to || to > width) {
-      throw range.fault("is [%d, %d), but the matrix has the columns [0, %d)".formatted(from, to, width));
+      throw range.fault(
+          "is [%d, %d), but the matrix has the columns [0, %d)".formatted(from, to, width));
     }
     range.reading().claimVector(range, to - from);
     int[] taken = IntStream.range((int) from, (int) to).toArray();
     Axis axis = array.rank() == 2 ? array.axes().get(1).pick(taken) : Axis.plain(taken.length);
-    return array.with(Matrices.pick(array.matrix(), null, taken), List.of(array.axes().get(0), axis));
+    return array.with(
+        Matrices.pick(array.matrix(), null, taken), List.of(array.axes().get(0), axis));
   }
 }

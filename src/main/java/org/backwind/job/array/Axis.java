@@ -118,7 +118,9 @@ public final class Axis {
     if (!Double.isNaN(seconds)) {
       return Math.round(seconds * 1000);
     }
-    return FRACTION.matcher(label).matches() ? Float.valueOf((float) Double.parseDouble(label)) : label;
+    return FRACTION.matcher(label).matches()
+        ? Float.valueOf((float) Double.parseDouble(label))
+        : label;
   }
 
   boolean holdsTimes() {

@@ -1,17 +1,15 @@
 package org.backwind.job.array;
 
-import org.backwind.linalg.RowBlocks;
-
-import org.backwind.linalg.Cholesky;
-import org.backwind.linalg.Matrix;
-import org.backwind.linalg.Workspace;
-
 import static org.backwind.job.document.Wording.number;
 
 import java.util.Arrays;
 import java.util.List;
 import org.backwind.job.document.Field;
+import org.backwind.linalg.Cholesky;
+import org.backwind.linalg.Matrix;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.RowBlocks;
+import org.backwind.linalg.Workspace;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +42,13 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
     double factor = Units.factor(field, square.units(), units, 2);
     MatrixSource matrix = Matrices.scale(Matrices.pick(square.matrix(), rows, columns), factor);
     double[] variances = diagonal(matrix);
-    Range.POSITIVE.check(predicate -> field.report("has a diagonal that " + predicate), variances, "row", i -> false);
-    Covariance covariance = new Covariance(field, matrix, Arrays.stream(variances).map(Math::sqrt).toArray());
+    Range.POSITIVE.check(
+        predicate -> field.report("has a diagonal that " + predicate),
+        variances,
+        "row",
+        i -> false);
+    Covariance covariance =
+        new Covariance(field, matrix, Arrays.stream(variances).map(Math::sqrt).toArray());
     if (field.reading().thorough()) {
       covariance.checkSemidefinite();
     }
@@ -76,7 +79,8 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
     for (int i = 0; i < sd.length; i++) {
       if (Math.abs(sd[i] - 1) > ROUNDING) {
         throw field.fault(
-            "is %s at row %d, column %d, but a correlation has ones on its diagonal".formatted(number(sd[i] * sd[i]), i, i));
+            "is %s at row %d, column %d, but a correlation has ones on its diagonal"
+                .formatted(number(sd[i] * sd[i]), i, i));
       }
     }
     return correlation();
@@ -94,7 +98,8 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
             correlation.add(i, i, ROUNDING / 4 * Math.sqrt(n));
           }
           if (!Cholesky.factor(correlation)) {
-            throw field.fault("is not positive semidefinite: it gives some combination of the elements a negative variance");
+            throw field.fault(
+                "is not positive semidefinite: it gives some combination of the elements a negative variance");
           }
         });
   }
@@ -104,11 +109,23 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
       double[] row = correlation.getRow(i);
       for (int j = 0; j < i; j++) {
         double mirrored = correlation.get(j, i);
-        String entry = Math.abs(row[j] - mirrored) > ROUNDING ? "is not symmetric" : Math.abs(row[j]) > 1 + ROUNDING ? "is not positive semidefinite" : null;
+        String entry =
+            Math.abs(row[j] - mirrored) > ROUNDING
+                ? "is not symmetric"
+                : Math.abs(row[j]) > 1 + ROUNDING ? "is not positive semidefinite" : null;
         if (entry != null) {
           throw field.fault(
               "%s: it is %s at row %d, column %d and %s at row %d, column %d, with %s and %s on the diagonal"
-                  .formatted(entry, number(row[j] * sd[i] * sd[j]), i, j, number(mirrored * sd[i] * sd[j]), j, i, number(sd[i] * sd[i]), number(sd[j] * sd[j])));
+                  .formatted(
+                      entry,
+                      number(row[j] * sd[i] * sd[j]),
+                      i,
+                      j,
+                      number(mirrored * sd[i] * sd[j]),
+                      j,
+                      i,
+                      number(sd[i] * sd[i]),
+                      number(sd[j] * sd[j])));
         }
       }
     }

@@ -6,11 +6,11 @@ import static org.backwind.job.document.Wording.quote;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.backwind.arrays.ArrayException;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.NumberArray;
-import org.backwind.arrays.ArrayException;
-import org.backwind.linalg.MatrixSource;
 import org.backwind.job.document.Field;
+import org.backwind.linalg.MatrixSource;
 import tools.jackson.databind.JsonNode;
 
 /** Arrays that are written out in the job, as nested lists. */
@@ -62,7 +62,9 @@ public final class InlineArrays {
     for (int i = 0; i < leaves.size(); i++) {
       if (leaves.get(i).isString() && !spelledNumber(leaves.get(i))) {
         String[] texts =
-            leaves.stream().map(leaf -> leaf.isNull() ? "" : leaf.asString()).toArray(String[]::new);
+            leaves.stream()
+                .map(leaf -> leaf.isNull() ? "" : leaf.asString())
+                .toArray(String[]::new);
         return new Texts(texts, shape, i);
       }
     }
@@ -82,9 +84,12 @@ public final class InlineArrays {
       for (int axis = 0; axis < depth; axis++) {
         item = item.items().get(at[axis]);
       }
-      String found = node.isArray() ? "a list of " + count(node.size(), "value") : Field.describe(node);
+      String found =
+          node.isArray() ? "a list of " + count(node.size(), "value") : Field.describe(node);
       String wanted =
-          depth == shape.length ? "a single value" : "a list of " + shape[depth] + ", like the first";
+          depth == shape.length
+              ? "a single value"
+              : "a list of " + shape[depth] + ", like the first";
       throw item.fault("is " + found + ", but must be " + wanted);
     }
   }

@@ -1,10 +1,5 @@
 package org.backwind.job.array;
 
-import org.backwind.linalg.RowBlocks;
-
-import org.backwind.linalg.SparseMatrix;
-import java.util.function.IntUnaryOperator;
-
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
@@ -12,8 +7,11 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.RowBlocks;
+import org.backwind.linalg.SparseMatrix;
 import org.jspecify.annotations.Nullable;
 
 /** Views of matrices, which read nothing until they are read. */
@@ -51,7 +49,8 @@ public final class Matrices {
     }
     int[] rowAt = rows != null ? rows : IntStream.range(0, source.rows()).toArray();
     int[] columnAt = columns != null ? columns : IntStream.range(0, source.columns()).toArray();
-    ByteBuffer positions = ByteBuffer.allocate(Integer.BYTES * (1 + rowAt.length + columnAt.length));
+    ByteBuffer positions =
+        ByteBuffer.allocate(Integer.BYTES * (1 + rowAt.length + columnAt.length));
     positions.asIntBuffer().put(rowAt.length).put(rowAt).put(columnAt);
     String fingerprint = derive("pick", List.of(source), positions.array());
     if (source instanceof SparseMatrix sparse) {
@@ -85,9 +84,16 @@ public final class Matrices {
     return new View(rowAt.length, columnAt.length, fingerprint, reader);
   }
 
-  /** Some rows of a sparse matrix, with each column moved to its target, or dropped if that is −1. */
+  /**
+   * Some rows of a sparse matrix, with each column moved to its target, or dropped if that is −1.
+   */
   private static SparseMatrix copy(
-      SparseMatrix source, int[] rows, IntUnaryOperator target, int width, double factor, @Nullable String fingerprint) {
+      SparseMatrix source,
+      int[] rows,
+      IntUnaryOperator target,
+      int width,
+      double factor,
+      @Nullable String fingerprint) {
     int most = Arrays.stream(rows).map(row -> source.start(row + 1) - source.start(row)).sum();
     int[] starts = new int[rows.length + 1];
     int[] columns = new int[most];
@@ -103,10 +109,17 @@ public final class Matrices {
       }
       starts[i + 1] = count;
     }
-    return new SparseMatrix(rows.length, width, starts, Arrays.copyOf(columns, count), Arrays.copyOf(values, count), fingerprint);
+    return new SparseMatrix(
+        rows.length,
+        width,
+        starts,
+        Arrays.copyOf(columns, count),
+        Arrays.copyOf(values, count),
+        fingerprint);
   }
 
-  private static SparseMatrix copy(SparseMatrix source, double factor, @Nullable String fingerprint) {
+  private static SparseMatrix copy(
+      SparseMatrix source, double factor, @Nullable String fingerprint) {
     int[] rows = IntStream.range(0, source.rows()).toArray();
     return copy(source, rows, j -> j, source.columns(), factor, fingerprint);
   }
@@ -116,7 +129,10 @@ public final class Matrices {
     int columns = parts.get(0).columns();
     String fingerprint = derive("stack", parts, new byte[0]);
     if (parts.stream().allMatch(SparseMatrix.class::isInstance)) {
-      return copy(SparseMatrix.stack(parts.stream().map(SparseMatrix::of).toList(), columns), 1, fingerprint);
+      return copy(
+          SparseMatrix.stack(parts.stream().map(SparseMatrix::of).toList(), columns),
+          1,
+          fingerprint);
     }
     int[] starts = new int[parts.size() + 1];
     for (int k = 0; k < parts.size(); k++) {

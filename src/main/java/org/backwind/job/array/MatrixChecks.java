@@ -1,9 +1,5 @@
 package org.backwind.job.array;
 
-import org.backwind.linalg.SparseMatrix;
-import org.backwind.linalg.RowBlocks;
-import java.util.function.LongConsumer;
-
 import static org.backwind.job.document.Wording.number;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -11,15 +7,18 @@ import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
 import org.backwind.job.document.Field;
 import org.backwind.linalg.MatrixSource;
-import org.backwind.linalg.Parallel;
+import org.backwind.linalg.RowBlocks;
+import org.backwind.linalg.SparseMatrix;
 
 /** The checks that read the whole of a matrix. They are made on submission only. */
 public final class MatrixChecks {
   /** The fingerprints of matrices found finite, so that an ensemble scans its files once. */
   private static final Set<String> FINITE =
-      Collections.newSetFromMap(Caffeine.newBuilder().maximumSize(4096).<String, Boolean>build().asMap());
+      Collections.newSetFromMap(
+          Caffeine.newBuilder().maximumSize(4096).<String, Boolean>build().asMap());
 
   private MatrixChecks() {}
 

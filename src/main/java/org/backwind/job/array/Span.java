@@ -20,7 +20,8 @@ public record Span(Period period, Duration duration) {
           new Span(
               halves[0].equals("P") ? Period.ZERO : Period.parse(halves[0]),
               halves.length == 1 ? Duration.ZERO : Duration.parse("PT" + halves[1]));
-      boolean usable = !text.contains("-") && span.seconds() >= 1e-3 && span.seconds() <= LONGEST_SECONDS;
+      boolean usable =
+          !text.contains("-") && span.seconds() >= 1e-3 && span.seconds() <= LONGEST_SECONDS;
       return usable ? span : null;
     } catch (DateTimeParseException | ArithmeticException notADuration) {
       return null;

@@ -30,11 +30,23 @@ record Unit(double scale, double fraction, Map<String, Integer> base, Map<String
               + "|[/(]|\\)(?:\\^?(?<outer>-?\\d{1,2}))?");
   private static final Map<String, Double> PREFIXES =
       Map.ofEntries(
-          Map.entry("", 1.0), Map.entry("P", 1e15), Map.entry("T", 1e12), Map.entry("G", 1e9),
-          Map.entry("M", 1e6), Map.entry("k", 1e3), Map.entry("c", 1e-2), Map.entry("m", 1e-3),
-          Map.entry("u", 1e-6), Map.entry("µ", 1e-6), Map.entry("μ", 1e-6), Map.entry("n", 1e-9),
-          Map.entry("p", 1e-12), Map.entry("f", 1e-15), Map.entry("micro", 1e-6),
-          Map.entry("nano", 1e-9), Map.entry("pico", 1e-12));
+          Map.entry("", 1.0),
+          Map.entry("P", 1e15),
+          Map.entry("T", 1e12),
+          Map.entry("G", 1e9),
+          Map.entry("M", 1e6),
+          Map.entry("k", 1e3),
+          Map.entry("c", 1e-2),
+          Map.entry("m", 1e-3),
+          Map.entry("u", 1e-6),
+          Map.entry("µ", 1e-6),
+          Map.entry("μ", 1e-6),
+          Map.entry("n", 1e-9),
+          Map.entry("p", 1e-12),
+          Map.entry("f", 1e-15),
+          Map.entry("micro", 1e-6),
+          Map.entry("nano", 1e-9),
+          Map.entry("pico", 1e-12));
   private static final Map<String, Unit> SYMBOLS = symbols();
 
   private static Map<String, Unit> symbols() {
@@ -76,8 +88,12 @@ record Unit(double scale, double fraction, Map<String, Integer> base, Map<String
       return word(text);
     }
     String plain =
-        text.replace("**", "^").replace('⁻', '-').replace('−', '-')
-            .replace('¹', '1').replace('²', '2').replace('³', '3');
+        text.replace("**", "^")
+            .replace('⁻', '-')
+            .replace('−', '-')
+            .replace('¹', '1')
+            .replace('²', '2')
+            .replace('³', '3');
     String marked = MOLE_RATIO.matcher(plain).replaceAll("$1" + FRACTION).replace(" per ", "/");
     Unit unit = product(TOKEN.matcher(marked));
     // Files in the CF conventions give a mole fraction as a bare number, such as 1e-9.
@@ -138,7 +154,8 @@ record Unit(double scale, double fraction, Map<String, Integer> base, Map<String
         sum(Map.of(), words, power));
   }
 
-  private static Map<String, Integer> sum(Map<String, Integer> a, Map<String, Integer> b, int times) {
+  private static Map<String, Integer> sum(
+      Map<String, Integer> a, Map<String, Integer> b, int times) {
     Map<String, Integer> sum = new HashMap<>(a);
     b.forEach((name, power) -> sum.merge(name, times * power, Integer::sum));
     sum.values().removeIf(power -> power == 0);
@@ -156,7 +173,8 @@ record Unit(double scale, double fraction, Map<String, Integer> base, Map<String
     }
     // One side may leave out the species, but Tg C is not Tg CO2.
     boolean sameWords =
-        words.equals(other.words) || (!base.isEmpty() && (words.isEmpty() || other.words.isEmpty()));
+        words.equals(other.words)
+            || (!base.isEmpty() && (words.isEmpty() || other.words.isEmpty()));
     return base.equals(other.base) && sameWords ? ratio(scale, other.scale) : Double.NaN;
   }
 

@@ -25,12 +25,15 @@ public final class Units {
       factor = Math.pow(own.in(target), power);
     }
     if (Double.isNaN(factor)) {
-      throw place.fault("is in " + quote(from) + ", which cannot be converted to " + quote(to) + REMEDY);
+      throw place.fault(
+          "is in " + quote(from) + ", which cannot be converted to " + quote(to) + REMEDY);
     }
     return factor;
   }
 
-  /** The factor on coefficients, such as a sensitivity, so that coefficient × source is a target. */
+  /**
+   * The factor on coefficients, such as a sensitivity, so that coefficient × source is a target.
+   */
   public static double coefficientFactor(
       Place place, @Nullable String coefficient, @Nullable String source, @Nullable String target) {
     if (coefficient == null || target == null) {

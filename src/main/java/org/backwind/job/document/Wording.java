@@ -18,7 +18,9 @@ public final class Wording {
   /** The user's own text, cut short. */
   public static String quote(String text) {
     boolean fits = text.codePointCount(0, text.length()) <= LONGEST_QUOTE;
-    return "'" + (fits ? text : text.substring(0, text.offsetByCodePoints(0, LONGEST_QUOTE)) + "…") + "'";
+    return "'"
+        + (fits ? text : text.substring(0, text.offsetByCodePoints(0, LONGEST_QUOTE)) + "…")
+        + "'";
   }
 
   /** A number to seven digits. */
@@ -32,7 +34,9 @@ public final class Wording {
     }
     BigDecimal rounded = new BigDecimal(value, new MathContext(digits)).stripTrailingZeros();
     boolean plain = value == 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e7);
-    return plain ? rounded.toPlainString() : rounded.toString().replace("E+", "e").replace('E', 'e');
+    return plain
+        ? rounded.toPlainString()
+        : rounded.toString().replace("E+", "e").replace('E', 'e');
   }
 
   public static String count(long count, String noun) {

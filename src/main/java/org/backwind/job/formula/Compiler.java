@@ -36,7 +36,8 @@ final class Compiler {
   static final int MAX_DEPTH = 500;
 
   private static final List<String> FUNCTIONS =
-      List.of("exp", "log", "sqrt", "abs", "min", "max", "sum", "mean", "dot", "where", "normalLogCdf");
+      List.of(
+          "exp", "log", "sqrt", "abs", "min", "max", "sum", "mean", "dot", "where", "normalLogCdf");
   private static final Map<String, Operator> OPERATORS =
       Map.ofEntries(
           Map.entry("+", Operator.ADD),
@@ -98,7 +99,8 @@ final class Compiler {
       boolean negate = sign.op.getText().equals("-");
       return negate ? operations.apply(place, Operator.NEGATE, List.of(operand)) : operand;
     } else if (node instanceof IndexContext index) {
-      return new Indexing(field.reading(), at(index.index.start)).index(value(index.source), value(index.index));
+      return new Indexing(field.reading(), at(index.index.start))
+          .index(value(index.source), value(index.index));
     } else if (node instanceof SliceContext slice) {
       return slice(slice);
     } else if (node instanceof CallContext call) {
@@ -173,7 +175,8 @@ final class Compiler {
     boolean extreme = name.equals("min") || name.equals("max");
     int arity = name.equals("where") ? 3 : name.equals("dot") ? 2 : 1;
     if (extreme ? nodes.isEmpty() : nodes.size() != arity) {
-      throw place.fault("gives %s %s, and it takes %d".formatted(name, count(nodes.size(), "argument"), arity));
+      throw place.fault(
+          "gives %s %s, and it takes %d".formatted(name, count(nodes.size(), "argument"), arity));
     }
     List<Value> arguments = values(nodes);
     Value first = arguments.get(0);
@@ -201,6 +204,9 @@ final class Compiler {
     if (arguments.size() == 1) {
       return operations.reduce(place, kind, arguments.get(0));
     }
-    return (Numbers) arguments.stream().reduce((a, b) -> operations.apply(place, pair, List.of(a, b))).orElseThrow();
+    return (Numbers)
+        arguments.stream()
+            .reduce((a, b) -> operations.apply(place, pair, List.of(a, b)))
+            .orElseThrow();
   }
 }

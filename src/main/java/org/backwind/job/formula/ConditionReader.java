@@ -60,7 +60,8 @@ public final class ConditionReader {
 
   private static List<Field> items(Field list) {
     if (list.node().size() > MAX_CONDITIONS) {
-      throw list.reading().pastLimit(list, "has " + list.node().size() + " items; the limit is " + MAX_CONDITIONS);
+      throw list.reading()
+          .pastLimit(list, "has " + list.node().size() + " items; the limit is " + MAX_CONDITIONS);
     }
     return list.anyItems();
   }
@@ -81,14 +82,16 @@ public final class ConditionReader {
       node = group.expression();
     }
     if (!(node instanceof ComparisonContext comparison)) {
-      throw field.fault("must be a comparison such as 'x + y == 1', or have the form 'data ~ normal(mean, sd)'");
+      throw field.fault(
+          "must be a comparison such as 'x + y == 1', or have the form 'data ~ normal(mean, sd)'");
     }
     return compiler.links(comparison).stream().map(this::comparison).toList();
   }
 
   private Condition comparison(Link link) {
     if (link.operator() == Operator.NOT_EQUAL) {
-      throw link.place().fault("cannot condition on !=; for a categorical variable, write (x != 1) > 0");
+      throw link.place()
+          .fault("cannot condition on !=; for a categorical variable, write (x != 1) > 0");
     }
     // Subtracting checks the sizes and pairs the sides by label.
     Expression difference =
@@ -98,7 +101,8 @@ public final class ConditionReader {
     requireVariable(link.place(), List.of(difference));
     for (Expression side : difference.arguments()) {
       if (side instanceof Constant known) {
-        Range.FINITE.check(predicate -> link.place().report("has a side that " + predicate), known.values());
+        Range.FINITE.check(
+            predicate -> link.place().report("has a side that " + predicate), known.values());
       }
     }
     Expression left = difference.arguments().get(0);
@@ -119,13 +123,15 @@ public final class ConditionReader {
     Numbers data = compiler.numbers(statement.left);
     Place left = compiler.at(statement.start);
     if (!(data.expression() instanceof Constant)) {
-      throw left.fault("has a variable left of ~, where data must stand: write 1.1 ~ normal(x, 0.1)");
+      throw left.fault(
+          "has a variable left of ~, where data must stand: write 1.1 ~ normal(x, 0.1)");
     }
     Map<String, Given> given = new LinkedHashMap<>();
     int size = data.size();
     for (Map.Entry<String, ArgumentContext> entry : arguments(call, family, statement).entrySet()) {
       Place at = compiler.at(entry.getValue().start);
-      Place place = predicate -> at.report("has a parameter " + entry.getKey() + " that " + predicate);
+      Place place =
+          predicate -> at.report("has a parameter " + entry.getKey() + " that " + predicate);
       Numbers value = compiler.numbers(entry.getValue().expression());
       Expression expression = value.expression();
       if (family != Family.CATEGORICAL && value.size() > 1) {
@@ -133,7 +139,10 @@ public final class ConditionReader {
           throw place.fault("has " + value.size() + " elements, where the rest have " + size);
         }
         size = value.size();
-        expression = data.size() == 1 ? expression : value.picked(data.frame().order(place, value.frame().axes()));
+        expression =
+            data.size() == 1
+                ? expression
+                : value.picked(data.frame().order(place, value.frame().axes()));
       }
       given.put(entry.getKey(), new Given(place, expression));
       Parameters.check(family, entry.getKey(), new Given(place, expression));
@@ -142,7 +151,8 @@ public final class ConditionReader {
     List<Expression> parameters = Parameters.arrange(family, given);
     requireVariable(call, parameters);
     double[] values = ((Constant) Expressions.repeat(data.expression(), size)).values();
-    checkSupport(predicate -> left.report("has data that " + predicate), family, values, parameters);
+    checkSupport(
+        predicate -> left.report("has data that " + predicate), family, values, parameters);
     return new Condition.Noisy(field.pointer(), values, family, parameters);
   }
 
@@ -154,15 +164,23 @@ public final class ConditionReader {
     return FAMILIES.get(names.indexOf(name));
   }
 
-  private Map<String, ArgumentContext> arguments(Place call, Family family, StatementContext statement) {
+  private Map<String, ArgumentContext> arguments(
+      Place call, Family family, StatementContext statement) {
     Map<String, ArgumentContext> named = new LinkedHashMap<>();
     for (ArgumentContext argument : statement.argument()) {
       Place place = compiler.at(argument.start);
       if (argument.NAME() == null && (family != Family.NORMAL || named.size() >= 2)) {
         throw place.fault(
-            "needs named arguments: " + family.jobName() + "(" + String.join("=…, ", family.parameters()) + "=…)");
+            "needs named arguments: "
+                + family.jobName()
+                + "("
+                + String.join("=…, ", family.parameters())
+                + "=…)");
       }
-      String name = argument.NAME() == null ? family.parameters().get(named.size()) : argument.NAME().getText();
+      String name =
+          argument.NAME() == null
+              ? family.parameters().get(named.size())
+              : argument.NAME().getText();
       if (named.put(name, argument) != null) {
         throw place.fault("gives " + name + " twice");
       }
@@ -171,7 +189,9 @@ public final class ConditionReader {
     named.forEach(
         (name, argument) -> {
           if (!wanted.contains(name)) {
-            throw compiler.at(argument.start).fault("has the unknown argument " + quote(name) + hint(name, wanted));
+            throw compiler
+                .at(argument.start)
+                .fault("has the unknown argument " + quote(name) + hint(name, wanted));
           }
         });
     if (named.size() < wanted.size()) {
@@ -180,7 +200,8 @@ public final class ConditionReader {
     return named;
   }
 
-  private static void checkSupport(Place place, Family family, double[] data, List<Expression> parameters) {
+  private static void checkSupport(
+      Place place, Family family, double[] data, List<Expression> parameters) {
     Range range =
         switch (family) {
           case LOGNORMAL, GAMMA, INVERSE_GAMMA -> Range.POSITIVE;
@@ -192,7 +213,8 @@ public final class ConditionReader {
     int categories = parameters.get(0).size();
     for (double value : family == Family.CATEGORICAL ? data : new double[0]) {
       if (value >= categories || value != Math.rint(value)) {
-        throw place.fault("is " + Wording.number(value) + ", but the categories are 0 to " + (categories - 1));
+        throw place.fault(
+            "is " + Wording.number(value) + ", but the categories are 0 to " + (categories - 1));
       }
     }
   }

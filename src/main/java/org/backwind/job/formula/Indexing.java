@@ -4,12 +4,12 @@ import static org.backwind.job.document.Wording.hint;
 import static org.backwind.job.document.Wording.number;
 import static org.backwind.job.document.Wording.quote;
 
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.HashSet;
-import java.util.Arrays;
 import java.util.function.IntFunction;
 import org.backwind.job.array.Frame;
 import org.backwind.job.array.Matrices;
@@ -34,7 +34,11 @@ record Indexing(Reading reading, Place place) {
     Numbers vector = Operations.numbers(place, source);
     if (index instanceof Numbers choice && choice.categories() > 0) {
       Expression chosen =
-          choose(choice, vector.size(), choice.size(), k -> Expressions.gather(vector.expression(), k));
+          choose(
+              choice,
+              vector.size(),
+              choice.size(),
+              k -> Expressions.gather(vector.expression(), k));
       return Numbers.of(chosen, choice.frame());
     }
     int[] positions = positions(vector.frame(), index);
@@ -46,7 +50,9 @@ record Indexing(Reading reading, Place place) {
     int columns = table.matrix().columns();
     Frame frame = Frame.of("the matrix's row", table.columns());
     IntFunction<Expression> row =
-        k -> Expressions.constant(Matrices.values(Matrices.pick(table.matrix(), new int[] {k}, null)));
+        k ->
+            Expressions.constant(
+                Matrices.values(Matrices.pick(table.matrix(), new int[] {k}, null)));
     if (index instanceof Numbers choice && choice.categories() > 0 && choice.size() == 1) {
       return Numbers.of(choose(choice, table.matrix().rows(), columns, row), frame);
     }
@@ -58,15 +64,18 @@ record Indexing(Reading reading, Place place) {
     return Numbers.of(row.apply(positions[0]), frame);
   }
 
-  private Expression choose(Numbers choice, int available, int size, IntFunction<Expression> option) {
+  private Expression choose(
+      Numbers choice, int available, int size, IntFunction<Expression> option) {
     if (available != choice.categories()) {
       throw place.fault(
-          "picks among %d by a variable with %d categories".formatted(available, choice.categories()));
+          "picks among %d by a variable with %d categories"
+              .formatted(available, choice.categories()));
     }
     reading.claimValues(place, 3L * available * size);
     Expression chosen = option.apply(0);
     for (int k = 1; k < available; k++) {
-      Expression test = Expressions.apply(Operator.EQUAL, choice.expression(), Expressions.constant(k));
+      Expression test =
+          Expressions.apply(Operator.EQUAL, choice.expression(), Expressions.constant(k));
       chosen = Expressions.apply(Operator.WHERE, test, option.apply(k), chosen);
     }
     return Expressions.repeat(chosen, size);
@@ -77,7 +86,8 @@ record Indexing(Reading reading, Place place) {
       return byLabel(frame.labels(), texts.texts());
     }
     if (!(Operations.numbers(place, index).expression() instanceof Constant known)) {
-      throw place.fault("can index only by known positions, by labels or by a categorical variable");
+      throw place.fault(
+          "can index only by known positions, by labels or by a categorical variable");
     }
     reading.claimVector(place, known.size());
     int[] positions = new int[known.size()];

@@ -49,14 +49,18 @@ record Operations(Reading reading, @Nullable Frame rows) {
       if (argument.size() > 1 && argument.size() != lead.size()) {
         throw place.fault("combines " + lead.size() + " elements with " + argument.size());
       }
-      paired.add(argument.size() == 1 ? argument.expression() : argument.picked(order(place, lead.frame(), argument.frame())));
+      paired.add(
+          argument.size() == 1
+              ? argument.expression()
+              : argument.picked(order(place, lead.frame(), argument.frame())));
     }
     Expression result = Expressions.apply(operator, paired.toArray(Expression[]::new));
     if (result instanceof Constant known && Arrays.stream(known.values()).allMatch(Double::isNaN)) {
       throw place.fault("gives NaN");
     }
     int[] per = lead.per();
-    boolean samePer = vectors.stream().allMatch(a -> a.per() == null || Arrays.equals(a.per(), per));
+    boolean samePer =
+        vectors.stream().allMatch(a -> a.per() == null || Arrays.equals(a.per(), per));
     Frame frame = vectors.isEmpty() ? Numbers.of(result).frame() : lead.frame();
     return new Numbers(result, frame, samePer && !vectors.isEmpty() ? per : null, 0, null);
   }
@@ -69,19 +73,26 @@ record Operations(Reading reading, @Nullable Frame rows) {
   private List<Numbers> onRows(Place place, List<Numbers> arguments) {
     Frame frame = rows;
     int[] per =
-        arguments.stream().filter(a -> a.size() > 1 && a.per() != null).map(Numbers::per).findFirst().orElse(null);
+        arguments.stream()
+            .filter(a -> a.size() > 1 && a.per() != null)
+            .map(Numbers::per)
+            .findFirst()
+            .orElse(null);
     if (frame == null || per == null) {
       return arguments;
     }
     boolean mixed =
         arguments.stream()
             .filter(a -> a.size() > 1)
-            .anyMatch(a -> a.per() == null ? a.size() == frame.size() : !Arrays.equals(a.per(), per));
+            .anyMatch(
+                a -> a.per() == null ? a.size() == frame.size() : !Arrays.equals(a.per(), per));
     if (!mixed) {
       return arguments;
     }
     reading.claimValues(place, (long) frame.size() * arguments.size());
-    return arguments.stream().map(a -> a.per() == null ? a : Numbers.of(a.picked(a.per()), frame)).toList();
+    return arguments.stream()
+        .map(a -> a.per() == null ? a : Numbers.of(a.picked(a.per()), frame))
+        .toList();
   }
 
   Numbers reduce(Place place, Reduction.Kind kind, Value value) {
@@ -91,16 +102,19 @@ record Operations(Reading reading, @Nullable Frame rows) {
   Numbers dot(Place place, Value left, Value right) {
     Numbers vector = numbers(place, right);
     if (!(left instanceof Table table)) {
-      return reduce(place, Reduction.Kind.SUM, apply(place, Operator.MULTIPLY, List.of(left, vector)));
+      return reduce(
+          place, Reduction.Kind.SUM, apply(place, Operator.MULTIPLY, List.of(left, vector)));
     }
     int columns = table.matrix().columns();
     if (vector.size() != columns && vector.size() != 1) {
       throw place.fault(
-          "multiplies a matrix of %s by %s".formatted(count(columns, "column"), count(vector.size(), "element")));
+          "multiplies a matrix of %s by %s"
+              .formatted(count(columns, "column"), count(vector.size(), "element")));
     }
     reading.claimValues(place, (long) table.matrix().rows() * columns);
     int[] order = vector.size() == 1 ? null : vector.frame().order(place, table.columns());
-    Expression product = Expressions.product(Matrices.pick(table.matrix(), null, order), vector.expression());
+    Expression product =
+        Expressions.product(Matrices.pick(table.matrix(), null, order), vector.expression());
     return Numbers.of(product, table.rows());
   }
 
@@ -122,11 +136,19 @@ record Operations(Reading reading, @Nullable Frame rows) {
 
   /** Values laid end to end. */
   Value concatenate(Place place, List<Value> items) {
-    long size = items.stream().mapToLong(v -> v instanceof Texts t ? t.texts().length : numbers(place, v).size()).sum();
+    long size =
+        items.stream()
+            .mapToLong(v -> v instanceof Texts t ? t.texts().length : numbers(place, v).size())
+            .sum();
     reading.claimVector(place, size);
     if (items.stream().allMatch(Texts.class::isInstance)) {
-      return Texts.of(items.stream().flatMap(item -> Arrays.stream(((Texts) item).texts())).toArray(String[]::new));
+      return Texts.of(
+          items.stream()
+              .flatMap(item -> Arrays.stream(((Texts) item).texts()))
+              .toArray(String[]::new));
     }
-    return Numbers.of(Expressions.concatenate(items.stream().map(item -> numbers(place, item).expression()).toList()));
+    return Numbers.of(
+        Expressions.concatenate(
+            items.stream().map(item -> numbers(place, item).expression()).toList()));
   }
 }

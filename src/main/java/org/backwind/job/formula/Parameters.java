@@ -74,10 +74,14 @@ public final class Parameters {
     } else if (family == Family.LOGNORMAL && names.equals(MOMENTS)) {
       Expression mean = parameters.get(0);
       Expression logSd = Expressions.apply(LOG_SD, Expressions.divide(parameters.get(1), mean));
-      if (logSd instanceof Constant known && !Arrays.stream(known.values()).allMatch(s -> s > 0 && Double.isFinite(s))) {
-        throw need(given.get("sd")).place().fault("is too far from the mean in size for a lognormal");
+      if (logSd instanceof Constant known
+          && !Arrays.stream(known.values()).allMatch(s -> s > 0 && Double.isFinite(s))) {
+        throw need(given.get("sd"))
+            .place()
+            .fault("is too far from the mean in size for a lognormal");
       }
-      Expression half = Expressions.multiply(Expressions.constant(0.5), Expressions.multiply(logSd, logSd));
+      Expression half =
+          Expressions.multiply(Expressions.constant(0.5), Expressions.multiply(logSd, logSd));
       return List.of(Expressions.subtract(Expressions.apply(Operator.LOG, mean), half), logSd);
     }
     return parameters;
@@ -89,14 +93,17 @@ public final class Parameters {
       int size = Math.max(low.size(), high.size());
       for (int i = 0; i < size; i++) {
         if (!(low.at(i) < high.at(i))) {
-          throw outOfOrder(upper.place(), low.at(i), high.at(i), size == 1 ? "" : " at element " + i);
+          throw outOfOrder(
+              upper.place(), low.at(i), high.at(i), size == 1 ? "" : " at element " + i);
         }
       }
     }
   }
 
   private static Refusal outOfOrder(Place upper, double low, double high, String where) {
-    return upper.fault("is %s%s, but must be above the lower bound, %s".formatted(number(high), where, number(low)));
+    return upper.fault(
+        "is %s%s, but must be above the lower bound, %s"
+            .formatted(number(high), where, number(low)));
   }
 
   private static Expression normalised(Given probabilities) {

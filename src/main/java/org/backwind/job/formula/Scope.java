@@ -81,9 +81,12 @@ public final class Scope {
           open.add(name);
           stack.push(new Visit(name, uses(name)));
         } else if (open.contains(name)) {
-          List<String> cycle = new ArrayList<>(open.stream().dropWhile(n -> !n.equals(name)).toList());
+          List<String> cycle =
+              new ArrayList<>(open.stream().dropWhile(n -> !n.equals(name)).toList());
           cycle.add(name);
-          need(declared.get(name)).field().report("depends on itself in a cycle: " + String.join(" → ", cycle));
+          need(declared.get(name))
+              .field()
+              .report("depends on itself in a cycle: " + String.join(" → ", cycle));
         }
       } else {
         String name = stack.pop().name();

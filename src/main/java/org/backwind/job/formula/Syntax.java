@@ -33,9 +33,11 @@ final class Syntax {
     FormulaParser parser =
         new FormulaParser(new CommonTokenStream(lexer(text))) {
           @Override
-          public void enterRecursionRule(ParserRuleContext context, int state, int rule, int level) {
+          public void enterRecursionRule(
+              ParserRuleContext context, int state, int rule, int level) {
             if (context.depth() > MAX_NESTING + 1) {
-              throw at(field, getCurrentToken()).fault("is nested more than " + MAX_NESTING + " deep");
+              throw at(field, getCurrentToken())
+                  .fault("is nested more than " + MAX_NESTING + " deep");
             }
             super.enterRecursionRule(context, state, rule, level);
           }
@@ -72,13 +74,15 @@ final class Syntax {
 
   /** A character of a field's text, counted from 1. */
   static Place at(Field field, Token token) {
-    return predicate -> field.report("at character " + (token.getStartIndex() + 1) + " " + predicate);
+    return predicate ->
+        field.report("at character " + (token.getStartIndex() + 1) + " " + predicate);
   }
 
   /** The names in a text, other than those of functions. */
   static List<String> names(String text) {
     List<String> names = new ArrayList<>();
-    List<? extends Token> tokens = text.length() > MAX_LENGTH ? List.of() : lexer(text).getAllTokens();
+    List<? extends Token> tokens =
+        text.length() > MAX_LENGTH ? List.of() : lexer(text).getAllTokens();
     for (int i = 0; i < tokens.size(); i++) {
       int type = tokens.get(i).getType();
       String next = i + 1 < tokens.size() ? tokens.get(i + 1).getText() : "";

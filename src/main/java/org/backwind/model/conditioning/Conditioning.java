@@ -96,7 +96,9 @@ public final class Conditioning {
     return new Equation(List.of(condition), side, level.variable().reference(), List.of(level));
   }
 
-  /** Solves an equation for elements that no other open one uses, or else gives up an inequality. */
+  /**
+   * Solves an equation for elements that no other open one uses, or else gives up an inequality.
+   */
   private void solveLast(List<Equation> equations, List<Equation> sums, Set<Integer> fixed) {
     List<Equation> open = new ArrayList<>(equations);
     if (!sums.isEmpty()) {
@@ -138,7 +140,8 @@ public final class Conditioning {
     Solution best = null;
     double bestScore = Double.NEGATIVE_INFINITY;
     for (Solution candidate :
-        Isolation.solutions(equation.side(), equation.target(), taken, layout, probes.get(0), equation.pointer())) {
+        Isolation.solutions(
+            equation.side(), equation.target(), taken, layout, probes.get(0), equation.pointer())) {
       double share = feasibleShare(candidate, equation);
       boolean smooth = share == 1 && candidate.branches().isEmpty();
       double score = share - 1e-3 * candidate.branches().size() - 1e-4 / candidate.pivots().length;
@@ -181,7 +184,8 @@ public final class Conditioning {
       int[] pivots = fixed.keySet().stream().mapToInt(Integer::intValue).toArray();
       double[] values = fixed.values().stream().mapToDouble(Double::doubleValue).toArray();
       solutions.addFirst(
-          new Solution(pivots, null, Expressions.constant(values), Expressions.constant(0), List.of()));
+          new Solution(
+              pivots, null, Expressions.constant(values), Expressions.constant(0), List.of()));
       Arrays.stream(pivots).forEach(pivot -> involved.add(layout.owner(pivot).name()));
     }
   }

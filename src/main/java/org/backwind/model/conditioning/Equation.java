@@ -10,8 +10,8 @@ import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 
 /**
- * {@code side == target}, still to be solved. An inequality becomes an equation whose target is a new
- * variable, its level, which is flat over the values that the inequality allows.
+ * {@code side == target}, still to be solved. An inequality becomes an equation whose target is a
+ * new variable, its level, which is flat over the values that the inequality allows.
  *
  * @param sources the conditions that it stands for
  */
@@ -21,8 +21,13 @@ record Equation(List<Condition> sources, Expression side, Expression target, Lis
     static Level of(String name, Expression meaning, double lower, double upper) {
       Prior flat =
           new Prior(
-              Family.FLAT, List.of(), Expressions.constant(lower), Expressions.constant(upper), null);
-      return new Level(new Variable(name, flat, Collections.nCopies(meaning.size(), ""), null), meaning);
+              Family.FLAT,
+              List.of(),
+              Expressions.constant(lower),
+              Expressions.constant(upper),
+              null);
+      return new Level(
+          new Variable(name, flat, Collections.nCopies(meaning.size(), ""), null), meaning);
     }
   }
 

@@ -108,7 +108,9 @@ final class Isolation {
       }
       Expression slope = Expressions.apply(Operator.ABS, inverse.slope());
       Expression logSlope = Expressions.repeat(Expressions.apply(Operator.LOG, slope), node.size());
-      visit(argument, new Path(value, Expressions.subtract(path.logJacobian, logSlope), taken, branches));
+      visit(
+          argument,
+          new Path(value, Expressions.subtract(path.logJacobian, logSlope), taken, branches));
     }
   }
 
@@ -123,16 +125,20 @@ final class Isolation {
             .limit(TERMS_TRIED)
             .toList();
     for (int j : largest) {
-      int[] others = IntStream.range(0, weights.length).filter(i -> i != j && weights[i] != 0).toArray();
+      int[] others =
+          IntStream.range(0, weights.length).filter(i -> i != j && weights[i] != 0).toArray();
       Expression rest = Expressions.constant(0);
       if (others.length > 0) {
         double[] otherWeights = Arrays.stream(others).mapToDouble(i -> weights[i]).toArray();
-        rest = Expressions.product(MatrixSource.of(1, others.length, otherWeights), pick(vector, others));
+        rest =
+            Expressions.product(
+                MatrixSource.of(1, others.length, otherWeights), pick(vector, others));
       }
       Set<Integer> taken = new HashSet<>(path.taken);
       taken.addAll(support(rest));
       Expression value =
-          Expressions.divide(Expressions.subtract(path.target, rest), Expressions.constant(weights[j]));
+          Expressions.divide(
+              Expressions.subtract(path.target, rest), Expressions.constant(weights[j]));
       visit(pick(vector, j), new Path(value, path.logJacobian, taken, path.branches));
     }
   }

@@ -22,8 +22,8 @@ import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Layout;
 
 /**
- * Sorts out the conditions that are linear in the variables: bounds on single elements, elements that
- * are fixed, sums to be solved together, and those that repeat or contradict the others.
+ * Sorts out the conditions that are linear in the variables: bounds on single elements, elements
+ * that are fixed, sums to be solved together, and those that repeat or contradict the others.
  */
 final class LinearConditions {
   /** Solving k sums together costs k³ in every step. Inequalities past this many become walls. */
@@ -87,7 +87,8 @@ final class LinearConditions {
 
   /** Goes through the rows, those that fix one element first and the inequalities last. */
   void resolve() {
-    rows.sort(Comparator.comparingInt(row -> !row.exact() ? 2 : row.elements().length == 1 ? 0 : 1));
+    rows.sort(
+        Comparator.comparingInt(row -> !row.exact() ? 2 : row.elements().length == 1 ? 0 : 1));
     List<Row> open = new ArrayList<>();
     for (Row row : rows) {
       if (row.exact() && row.elements().length == 1 && !fixed.containsKey(row.elements()[0])) {
@@ -105,11 +106,16 @@ final class LinearConditions {
       double[] weights = row.slopes.dense(columns);
       double[] range = support.range(columns, weights);
       if (row.upper <= range[0] || row.lower >= range[1]) {
-        throw impossible(row, "the priors and the other conditions keep its terms between %s and %s, and it needs %s"
-            .formatted(range[0], range[1], row.upper <= range[0] ? row.upper : row.lower));
+        throw impossible(
+            row,
+            "the priors and the other conditions keep its terms between %s and %s, and it needs %s"
+                .formatted(range[0], range[1], row.upper <= range[0] ? row.upper : row.lower));
       }
       if (row.exact()) {
-        addExact(row, space.add(weights, row.lower), space.levelScale() * Math.sqrt(Vectors.dot(weights, weights)));
+        addExact(
+            row,
+            space.add(weights, row.lower),
+            space.levelScale() * Math.sqrt(Vectors.dot(weights, weights)));
       } else if (row.lower > range[0] || row.upper < range[1]) {
         if (sums.size() < MOST_LEVELS && space.add(weights)) {
           addLevel(row, Math.max(row.lower, range[0]), Math.min(row.upper, range[1]));
@@ -124,8 +130,11 @@ final class LinearConditions {
     int element = row.elements()[0];
     double value = row.lower / row.slopes.dense(row.elements())[0];
     if (!(support.lower(element) <= value && value <= support.upper(element))) {
-      throw impossible(row, "%s lies between %s and %s, and so cannot be %s"
-          .formatted(layout.name(element), support.lower(element), support.upper(element), value));
+      throw impossible(
+          row,
+          "%s lies between %s and %s, and so cannot be %s"
+              .formatted(
+                  layout.name(element), support.lower(element), support.upper(element), value));
     }
     fixed.put(element, value + 0.0);
   }
@@ -144,7 +153,8 @@ final class LinearConditions {
     }
     double slack = RowSpace.DEPENDENT * size;
     if (free.isEmpty() && !(row.lower - slack <= known && known <= row.upper + slack)) {
-      throw impossible(row, "its terms are already fixed at " + known + ", and it needs " + row.lower);
+      throw impossible(
+          row, "its terms are already fixed at " + known + ", and it needs " + row.lower);
     }
     return new Row(row.sources, new Slopes(free), row.lower - known, row.upper - known);
   }
@@ -159,14 +169,18 @@ final class LinearConditions {
       Row earlier = open.get(k);
       RowSpace line = new RowSpace();
       line.add(row.slopes.dense(columns), 1);
-      double ratio = Arrays.equals(columns, earlier.elements()) ? line.add(earlier.slopes.dense(columns), 0) : Double.NaN;
+      double ratio =
+          Arrays.equals(columns, earlier.elements())
+              ? line.add(earlier.slopes.dense(columns), 0)
+              : Double.NaN;
       if (!Double.isNaN(ratio)) {
         double lower = Math.max(earlier.lower, ratio * (ratio > 0 ? row.lower : row.upper));
         double upper = Math.min(earlier.upper, ratio * (ratio > 0 ? row.upper : row.lower));
         if (lower > upper || (lower == upper && !earlier.exact())) {
           throw impossible(row, "it contradicts " + earlier.sources.get(0).pointer());
         }
-        List<Condition> both = Stream.concat(earlier.sources.stream(), row.sources.stream()).toList();
+        List<Condition> both =
+            Stream.concat(earlier.sources.stream(), row.sources.stream()).toList();
         open.set(k, new Row(both, earlier.slopes, lower, upper));
         return;
       }
@@ -178,14 +192,19 @@ final class LinearConditions {
     if (Double.isNaN(implied)) {
       sums.add(new Equation(row.sources, sum(row), Expressions.constant(row.lower), List.of()));
     } else if (Math.abs(implied - row.lower) > RowSpace.DEPENDENT * scale) {
-      String others = sums.stream().map(Equation::pointer).distinct().collect(Collectors.joining(", "));
-      throw impossible(row, "it contradicts %s, which fix its terms at %s where it needs %s".formatted(others, implied, row.lower));
+      String others =
+          sums.stream().map(Equation::pointer).distinct().collect(Collectors.joining(", "));
+      throw impossible(
+          row,
+          "it contradicts %s, which fix its terms at %s where it needs %s"
+              .formatted(others, implied, row.lower));
     }
   }
 
   private void addLevel(Row row, double lower, double upper) {
     Equation.Level level = Equation.Level.of("level of sum " + sums.size(), sum(row), lower, upper);
-    sums.add(new Equation(row.sources, level.meaning(), level.variable().reference(), List.of(level)));
+    sums.add(
+        new Equation(row.sources, level.meaning(), level.variable().reference(), List.of(level)));
   }
 
   private Expression sum(Row row) {
@@ -193,13 +212,18 @@ final class LinearConditions {
     List<Expression> picks = new ArrayList<>();
     for (Variable variable : layout.variables()) {
       int offset = layout.offset(variable.name());
-      int[] own = Arrays.stream(columns).map(e -> e - offset).filter(i -> i >= 0 && i < variable.size()).toArray();
+      int[] own =
+          Arrays.stream(columns)
+              .map(e -> e - offset)
+              .filter(i -> i >= 0 && i < variable.size())
+              .toArray();
       if (own.length > 0) {
         picks.add(Expressions.gather(variable.reference(), own));
       }
     }
     return Expressions.product(
-        MatrixSource.of(1, columns.length, row.slopes.dense(columns)), Expressions.concatenate(picks));
+        MatrixSource.of(1, columns.length, row.slopes.dense(columns)),
+        Expressions.concatenate(picks));
   }
 
   private static ModelException impossible(Row row, String reason) {

@@ -74,10 +74,13 @@ public record Solution(
     Map<String, Expression> replaced = new HashMap<>();
     for (Variable variable : Arrays.stream(elements).mapToObj(layout::owner).distinct().toList()) {
       int[] own =
-          IntStream.range(0, elements.length).filter(k -> layout.owner(elements[k]).name().equals(variable.name())).toArray();
+          IntStream.range(0, elements.length)
+              .filter(k -> layout.owner(elements[k]).name().equals(variable.name()))
+              .toArray();
       int[] positions = Arrays.stream(own).map(k -> layout.position(elements[k])).toArray();
       Expression picked = values.size() == 1 ? values : Expressions.gather(values, own);
-      replaced.put(variable.name(), Expressions.replace(vectors.apply(variable), positions, picked));
+      replaced.put(
+          variable.name(), Expressions.replace(vectors.apply(variable), positions, picked));
     }
     return replaced;
   }

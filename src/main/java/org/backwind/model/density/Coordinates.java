@@ -56,7 +56,8 @@ record Coordinates(
     Reference noise = reference(variable);
     Expression field = correlation.colour(noise);
     Expression value =
-        Expressions.add(prior.parameters().get(0), Expressions.multiply(prior.parameters().get(1), field));
+        Expressions.add(
+            prior.parameters().get(0), Expressions.multiply(prior.parameters().get(1), field));
     if (prior.family() == Family.LOGNORMAL) {
       value = Expressions.apply(Operator.EXP, value);
     }

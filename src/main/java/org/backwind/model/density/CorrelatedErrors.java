@@ -19,7 +19,10 @@ final class CorrelatedErrors implements Noise {
   CorrelatedErrors(Likelihood likelihood) {
     covariance = ErrorCovariance.of(likelihood.observations, likelihood.rows);
     gradient = new ErrorCovariance.Gradient(likelihood.rows());
-    fixed = likelihood.scale == ModelError.Scale.CONSTANT && !likelihood.sigma.inferred() && !likelihood.timescale.inferred();
+    fixed =
+        likelihood.scale == ModelError.Scale.CONSTANT
+            && !likelihood.sigma.inferred()
+            && !likelihood.timescale.inferred();
   }
 
   private boolean update(double[] modelVariance, Shared at) {
@@ -29,7 +32,13 @@ final class CorrelatedErrors implements Noise {
 
   @Override
   public double logDensity(
-      double[] residual, double[] modelVariance, Shared at, boolean wanted, double[] byResidual, double[] byVariance, Shared byShared) {
+      double[] residual,
+      double[] modelVariance,
+      Shared at,
+      boolean wanted,
+      double[] byResidual,
+      double[] byVariance,
+      Shared byShared) {
     if (!update(modelVariance, at)) {
       Arrays.fill(byResidual, Double.NaN);
       return Double.NaN;
@@ -46,7 +55,8 @@ final class CorrelatedErrors implements Noise {
   public double[] innovationSd(double[] modelVariance, Shared at) {
     double[] sd = new double[modelVariance.length];
     boolean defined = update(modelVariance, at);
-    Arrays.setAll(sd, i -> defined ? covariance.innovationSd(i) / Math.sqrt(at.weight) : Double.NaN);
+    Arrays.setAll(
+        sd, i -> defined ? covariance.innovationSd(i) / Math.sqrt(at.weight) : Double.NaN);
     return sd;
   }
 

@@ -39,7 +39,8 @@ public final class DensityEvaluator {
     this.lanes = lanes;
     variables = density.space().continuous().variables();
     names = variables.stream().map(v -> Coordinates.reference(v).name()).toArray(String[]::new);
-    offsets = variables.stream().mapToInt(v -> density.space().continuous().offset(v.name())).toArray();
+    offsets =
+        variables.stream().mapToInt(v -> density.space().continuous().offset(v.name())).toArray();
     List<Expression> outputs = new ArrayList<>(List.of(density.prior(), density.inputs()));
     variables.forEach(variable -> outputs.add(density.value(variable)));
     tape = new Tape(outputs, lanes, Set.of(names));
@@ -77,7 +78,8 @@ public final class DensityEvaluator {
    * Writes the log density, which is −∞ where it is undefined, and its gradient, with the discrete
    * states summed out. Either may be left out.
    */
-  public void evaluate(double[][] positions, double @Nullable [] value, double @Nullable [][] gradient) {
+  public void evaluate(
+      double[][] positions, double @Nullable [] value, double @Nullable [][] gradient) {
     evaluations += lanes;
     place(positions);
     int states = density.states().size();
@@ -96,7 +98,8 @@ public final class DensityEvaluator {
         double term = stateValue[lane];
         byState[lane][state] = term;
         if (term > Double.NEGATIVE_INFINITY) {
-          total[lane] = Math.max(term, total[lane]) + Math.log1p(Math.exp(-Math.abs(term - total[lane])));
+          total[lane] =
+              Math.max(term, total[lane]) + Math.log1p(Math.exp(-Math.abs(term - total[lane])));
           if (gradient != null) {
             double share = Math.exp(term - total[lane]);
             Vectors.scale(1 - share, gradient[lane]);
@@ -138,7 +141,8 @@ public final class DensityEvaluator {
   }
 
   /** The gradient of {@code priorWeight · prior + inputWeights · inputs}; zero where undefined. */
-  public void pullBack(double priorWeight, double @Nullable [][] inputWeights, double[][] gradient) {
+  public void pullBack(
+      double priorWeight, double @Nullable [][] inputWeights, double[][] gradient) {
     tape.clearAdjoints();
     for (int lane = 0; lane < lanes; lane++) {
       if (prior.differentiated()) {
@@ -160,7 +164,10 @@ public final class DensityEvaluator {
     }
   }
 
-  /** Draws each lane's discrete state given its position, or without a generator takes the likeliest. */
+  /**
+   * Draws each lane's discrete state given its position, or without a generator takes the
+   * likeliest.
+   */
   public int[] states(double[][] positions, @Nullable UniformRandomProvider random) {
     int[] chosen = new int[lanes];
     if (density.states().size() > 1) {
@@ -169,7 +176,9 @@ public final class DensityEvaluator {
         double best = Double.NEGATIVE_INFINITY;
         for (int state = 0; state < byState[lane].length; state++) {
           // The Gumbel-max trick.
-          double score = byState[lane][state] - (random == null ? 0 : Math.log(-Math.log(random.nextDouble())));
+          double score =
+              byState[lane][state]
+                  - (random == null ? 0 : Math.log(-Math.log(random.nextDouble())));
           if (score > best) {
             best = score;
             chosen[lane] = state;

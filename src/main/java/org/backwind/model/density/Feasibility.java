@@ -21,14 +21,17 @@ public final class Feasibility {
   private static final int ATTEMPTS = 400;
   private static final int RELAXATIONS = 60;
 
-  /** Stepping past a wall, and not only up to it, ends strictly inside (Motzkin and Schoenberg 1954). */
+  /**
+   * Stepping past a wall, and not only up to it, ends strictly inside (Motzkin and Schoenberg
+   * 1954).
+   */
   private static final double OVERSHOOT = 1.3;
 
   private Feasibility() {}
 
   /**
-   * Tries the priors' centre and then ever wider draws, each pushed back across the walls that it is
-   * behind.
+   * Tries the priors' centre and then ever wider draws, each pushed back across the walls that it
+   * is behind.
    *
    * @throws ModelException if none has any density
    */
@@ -49,23 +52,29 @@ public final class Feasibility {
         return point[0];
       }
     }
-    List<String> pointers = density.space().model().conditions().stream().map(Condition::pointer).toList();
+    List<String> pointers =
+        density.space().model().conditions().stream().map(Condition::pointer).toList();
     throw new ModelException(
         pointers.isEmpty() ? "/priors" : pointers.get(0),
         pointers.isEmpty()
             ? "The model has no density at any point that was tried: a parameter that must be positive is not, or an error sd is zero."
-            : "No values that the priors allow were found to satisfy " + String.join(" and ", pointers)
+            : "No values that the priors allow were found to satisfy "
+                + String.join(" and ", pointers)
                 + ". They contradict each other or the priors, or are undefined there.");
   }
 
   /** Newton's method on the summed shortfall of the margins. */
   private static void relax(JointDensity density, double[] point, Map<String, double[]> state) {
-    Expression margins = Expressions.concatenate(density.walls().stream().map(Wall::margin).toList());
+    Expression margins =
+        Expressions.concatenate(density.walls().stream().map(Wall::margin).toList());
     Expression shortfall =
-        density.resolve(Expressions.sum(Expressions.apply(Operator.MIN, margins, Expressions.constant(0))));
+        density.resolve(
+            Expressions.sum(Expressions.apply(Operator.MIN, margins, Expressions.constant(0))));
     Layout layout = density.space().continuous();
     Map<String, Integer> offsets = new HashMap<>();
-    layout.variables().forEach(v -> offsets.put(Coordinates.reference(v).name(), layout.offset(v.name())));
+    layout
+        .variables()
+        .forEach(v -> offsets.put(Coordinates.reference(v).name(), layout.offset(v.name())));
     Tape tape = new Tape(List.of(shortfall), 1, offsets.keySet());
     state.forEach((name, values) -> tape.set(name, 0, values, 0));
     Slots slots = tape.slots(shortfall);
@@ -82,7 +91,10 @@ public final class Feasibility {
       if (!(distance > 0 && length > 0)) {
         return;
       }
-      Vectors.addScaled(Math.min(distance, 1 + 0.5 * Math.sqrt(Vectors.dot(point, point))) / length, gradient, point);
+      Vectors.addScaled(
+          Math.min(distance, 1 + 0.5 * Math.sqrt(Vectors.dot(point, point))) / length,
+          gradient,
+          point);
     }
   }
 }

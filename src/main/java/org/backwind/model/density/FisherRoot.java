@@ -12,9 +12,9 @@ import org.backwind.linalg.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A square root of the likelihood's Fisher information about its inputs, F = JᵀWJ + 2 Σᵢ ∇log sᵢ ∇log
- * sᵢᵀ, where J is the Jacobian of the prediction, s the error sd and W = 1/s². Student t errors scale
- * the two parts and add one for ν (Lange, Little and Taylor 1989, appendix B).
+ * A square root of the likelihood's Fisher information about its inputs, F = JᵀWJ + 2 Σᵢ ∇log sᵢ
+ * ∇log sᵢᵀ, where J is the Jacobian of the prediction, s the error sd and W = 1/s². Student t
+ * errors scale the two parts and add one for ν (Lange, Little and Taylor 1989, appendix B).
  *
  * @param mean the rows of the first part, over the leading inputs
  * @param spread the rows of the second, over the trailing inputs; null if the errors are known
@@ -28,7 +28,8 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
     double[][] first = new double[1][m];
     double[][] second = new double[1][m];
     Forward.exact(sensitivity, 0, likelihood.split, 1).apply(new double[][] {inputs}, first);
-    Forward.exact(sensitivity, likelihood.split, sensitivity.columns(), 1).apply(new double[][] {inputs}, second);
+    Forward.exact(sensitivity, likelihood.split, sensitivity.columns(), 1)
+        .apply(new double[][] {inputs}, second);
     Residuals at = new Residuals(likelihood);
     at.set(inputs, first[0], second[0]);
 
@@ -40,7 +41,10 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
       Arrays.fill(factor, Math.sqrt((nu + 1) / (nu + 3)));
       mean.scaleRows(factor);
     }
-    return new FisherRoot(likelihood.size(), mean, likelihood.split == likelihood.size() ? null : spread(likelihood, at));
+    return new FisherRoot(
+        likelihood.size(),
+        mean,
+        likelihood.split == likelihood.size() ? null : spread(likelihood, at));
   }
 
   private static Matrix spread(Likelihood likelihood, Residuals at) {
@@ -50,7 +54,9 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
     double nu = at.shared.degreesOfFreedom;
     double root = Math.sqrt(2 / (1 + 3 / nu));
     double[] sd = at.noise.innovationSd(at.modelVariance, at.shared);
-    double[] raised = at.noise.innovationSd(Arrays.stream(at.modelVariance).map(v -> v * (1 + STEP)).toArray(), at.shared);
+    double[] raised =
+        at.noise.innovationSd(
+            Arrays.stream(at.modelVariance).map(v -> v * (1 + STEP)).toArray(), at.shared);
     double[] byTimescale = new double[m];
     Matrix rows = Matrix.zeros(m + 2, likelihood.size() - split);
     if (likelihood.timescale.inferred()) {
@@ -58,13 +64,21 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
     }
     double cross = -2 / ((nu + 1) * (nu + 3)) / root;
     if (likelihood.degreesOfFreedom.inferred()) {
-      double own = (Trigamma.value(nu / 2) - Trigamma.value((nu + 1) / 2)) / 4 - (nu + 5) / (2 * nu * (nu + 1) * (nu + 3));
-      rows.set(m + 1, likelihood.degreesOfFreedom.offset() - split, Math.sqrt(m * Math.max(0, own - cross * cross)));
+      double own =
+          (Trigamma.value(nu / 2) - Trigamma.value((nu + 1) / 2)) / 4
+              - (nu + 5) / (2 * nu * (nu + 1) * (nu + 3));
+      rows.set(
+          m + 1,
+          likelihood.degreesOfFreedom.offset() - split,
+          Math.sqrt(m * Math.max(0, own - cross * cross)));
     }
     double[] row = new double[likelihood.size()];
     for (int i = 0; i < m; i++) {
       // ∂log s/∂(σ·P), through the share of this row's innovation that is model error.
-      double byProduct = at.rise[i] == 0 ? 0 : root * (raised[i] / sd[i] - 1) / STEP * at.rise[i] / at.modelVariance[i];
+      double byProduct =
+          at.rise[i] == 0
+              ? 0
+              : root * (raised[i] / sd[i] - 1) / STEP * at.rise[i] / at.modelVariance[i];
       Arrays.fill(row, columns, row.length, 0);
       if (split < columns) {
         likelihood.sensitivity.getRow(i, row);
@@ -126,8 +140,8 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
   }
 
   /**
-   * Both parts as one matrix over all the inputs. Past a limit, rows are added up with pseudo-random
-   * signs, which keeps F on average (Clarkson and Woodruff 2013).
+   * Both parts as one matrix over all the inputs. Past a limit, rows are added up with
+   * pseudo-random signs, which keeps F on average (Clarkson and Woodruff 2013).
    */
   public Matrix stacked(int mostRows) {
     int count = mean.rows() + (spread == null ? 0 : spread.rows());

@@ -32,7 +32,12 @@ final class Following {
 
   /** Follows the prior's location and scale, for a variable with no bounds or a fixed lower one. */
   static Coordinates parameters(
-      Variable variable, Coordinates fixed, double[] lower, double[] upper, Map<String, double[]> parents, Tuning tuning) {
+      Variable variable,
+      Coordinates fixed,
+      double[] lower,
+      double[] upper,
+      Map<String, double[]> parents,
+      Tuning tuning) {
     boolean logs = Arrays.stream(lower).allMatch(Double::isFinite);
     boolean line = Arrays.stream(lower).noneMatch(Double::isFinite);
     List<Expression> shape = locationAndScale(variable.prior(), logs ? constant(lower) : null);
@@ -56,14 +61,21 @@ final class Following {
     UnaryOperator<Expression> toX = y -> logs ? add(constant(lower), apply(Operator.EXP, y)) : y;
     Expression before = toY.apply(fixed.value());
     Expression after = add(centre, multiply(ratio, subtract(before, location)));
-    Expression logSlope = add(fixed.logDensity(), logs ? add(logRatio, subtract(after, before)) : logRatio);
-    Expression unmove = toX.apply(add(location, divide(subtract(toY.apply(variable.reference()), centre), ratio)));
+    Expression logSlope =
+        add(fixed.logDensity(), logs ? add(logRatio, subtract(after, before)) : logRatio);
+    Expression unmove =
+        toX.apply(add(location, divide(subtract(toY.apply(variable.reference()), centre), ratio)));
     return new Coordinates(toX.apply(after), logSlope, false, fixed.links(), unmove, shape.get(1));
   }
 
   /** Follows bounds that are inferred, given their typical values. */
   static Coordinates bounds(
-      Variable variable, Coordinates fixed, Expression lower, Expression upper, double[] from, double[] to) {
+      Variable variable,
+      Coordinates fixed,
+      Expression lower,
+      Expression upper,
+      double[] from,
+      double[] to) {
     ScalarFunction move =
         (i, x, d) -> {
           if (Double.isFinite(to[i] - from[i])) {
@@ -100,11 +112,14 @@ final class Following {
   private static List<Expression> locationAndScale(Prior prior, @Nullable Expression lower) {
     List<Expression> p = prior.parameters();
     return switch (prior.family()) {
-      case NORMAL, STUDENT_T, CAUCHY -> lower == null ? p.subList(0, 2) : aboveBound(subtract(p.get(0), lower), p.get(1));
+      case NORMAL, STUDENT_T, CAUCHY ->
+          lower == null ? p.subList(0, 2) : aboveBound(subtract(p.get(0), lower), p.get(1));
       case LOGNORMAL -> prior.truncated() ? List.of() : p;
       case EXPONENTIAL -> List.of(log(p.get(0)), constant(1));
-      case GAMMA -> List.of(log(divide(p.get(0), p.get(1))), apply(Operator.POWER, p.get(0), constant(-0.5)));
-      case INVERSE_GAMMA -> List.of(log(divide(p.get(1), p.get(0))), apply(Operator.POWER, p.get(0), constant(-0.5)));
+      case GAMMA ->
+          List.of(log(divide(p.get(0), p.get(1))), apply(Operator.POWER, p.get(0), constant(-0.5)));
+      case INVERSE_GAMMA ->
+          List.of(log(divide(p.get(1), p.get(0))), apply(Operator.POWER, p.get(0), constant(-0.5)));
       default -> List.of();
     };
   }
@@ -112,7 +127,8 @@ final class Following {
   /** Right in both limits: a narrow normal far above the bound, and an exponential far below it. */
   private static List<Expression> aboveBound(Expression height, Expression sd) {
     Expression root =
-        apply(Operator.SQRT, add(multiply(height, height), multiply(constant(2), multiply(sd, sd))));
+        apply(
+            Operator.SQRT, add(multiply(height, height), multiply(constant(2), multiply(sd, sd))));
     Expression typical = divide(add(height, root), constant(2));
     return List.of(log(typical), divide(sd, add(typical, sd)));
   }

@@ -3,7 +3,9 @@ package org.backwind.model.density;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Matrix;
 
-/** Multiplies several lanes at once by one block of the sensitivity's columns, and by its transpose. */
+/**
+ * Multiplies several lanes at once by one block of the sensitivity's columns, and by its transpose.
+ */
 interface Forward {
   /** {@code signal ← block · inputs}, reading the block's own range of the inputs. */
   void apply(double[][] inputs, double[][] signal);

@@ -7,7 +7,9 @@ import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.ErrorModel;
 
-/** Independent errors, normal or Student t, with the squared scale (sd² + model variance) / weight. */
+/**
+ * Independent errors, normal or Student t, with the squared scale (sd² + model variance) / weight.
+ */
 final class IndependentNoise implements Noise {
   private final double[] measurementVariance;
   private final boolean student;
@@ -17,7 +19,10 @@ final class IndependentNoise implements Noise {
 
   IndependentNoise(Likelihood likelihood) {
     ErrorModel errors = likelihood.observations.errors();
-    measurementVariance = Arrays.stream(likelihood.rows).mapToDouble(row -> errors.sd()[row] * errors.sd()[row]).toArray();
+    measurementVariance =
+        Arrays.stream(likelihood.rows)
+            .mapToDouble(row -> errors.sd()[row] * errors.sd()[row])
+            .toArray();
     student = errors.degreesOfFreedom() != null;
     weightInferred = likelihood.weight.inferred();
     degreesInferred = likelihood.degreesOfFreedom.inferred();
@@ -26,11 +31,18 @@ final class IndependentNoise implements Noise {
 
   @Override
   public double logDensity(
-      double[] residual, double[] modelVariance, Shared at, boolean wanted, double[] byResidual, double[] byVariance, Shared byShared) {
+      double[] residual,
+      double[] modelVariance,
+      Shared at,
+      boolean wanted,
+      double[] byResidual,
+      double[] byVariance,
+      Shared byShared) {
     int m = residual.length;
     double w = at.weight;
     double nu = at.degreesOfFreedom;
-    // With v the variance and z² = w r²/v, a row gives ½ log(w/v) and then −½ z², or −½ (ν+1) log(1 + z²/ν).
+    // With v the variance and z² = w r²/v, a row gives ½ log(w/v) and then −½ z², or −½ (ν+1) log(1
+    // + z²/ν).
     if (student) {
       for (int i = 0; i < m; i++) {
         double v = measurementVariance[i] + modelVariance[i];
@@ -60,7 +72,10 @@ final class IndependentNoise implements Noise {
       double logExcess = logProduct(excess);
       kernel = m * (-LogBeta.value(nu / 2, 0.5) - 0.5 * Math.log(nu)) - 0.5 * (nu + 1) * logExcess;
       byShared.degreesOfFreedom =
-          0.5 * (m * (Digamma.value((nu + 1) / 2) - Digamma.value(nu / 2)) - logExcess + (misfit - m) / nu);
+          0.5
+              * (m * (Digamma.value((nu + 1) / 2) - Digamma.value(nu / 2))
+                  - logExcess
+                  + (misfit - m) / nu);
     }
     if (!wanted) {
       return 0;

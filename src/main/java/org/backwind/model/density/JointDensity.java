@@ -19,9 +19,9 @@ import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model's log density over unbounded coordinates, one for each continuous element. It is the sum of
- * the observations' likelihood and of one expression, here called the prior, that holds all the rest:
- * priors, Jacobians and conditions.
+ * A model's log density over unbounded coordinates, one for each continuous element. It is the sum
+ * of the observations' likelihood and of one expression, here called the prior, that holds all the
+ * rest: priors, Jacobians and conditions.
  */
 public final class JointDensity {
   private final Space space;
@@ -78,7 +78,13 @@ public final class JointDensity {
       Link[] links = Arrays.stream(pivots).mapToObj(this::link).toArray(Link[]::new);
       double[] dataSd =
           Arrays.stream(pivots)
-              .mapToDouble(e -> Tuning.lookUp(tuning.dataSd(), layout.owner(e), layout.position(e), Double.POSITIVE_INFINITY))
+              .mapToDouble(
+                  e ->
+                      Tuning.lookUp(
+                          tuning.dataSd(),
+                          layout.owner(e),
+                          layout.position(e),
+                          Double.POSITIVE_INFINITY))
               .toArray();
       result = Projection.of(pick(pivots), result, links, weights, dataSd);
       terms.add(Expressions.gather(result, pivots.length));
@@ -90,7 +96,8 @@ public final class JointDensity {
   }
 
   private Expression pick(int[] elements) {
-    return Expressions.gather(variables().stream().<Expression>map(Coordinates::reference).toList(), elements);
+    return Expressions.gather(
+        variables().stream().<Expression>map(Coordinates::reference).toList(), elements);
   }
 
   /** The terms that are written in the variables themselves. */
@@ -100,9 +107,15 @@ public final class JointDensity {
     for (Variable variable : variables()) {
       Coordinates own = coordinates.of(variable);
       int first = space.continuous().offset(variable.name());
-      int[] free = IntStream.range(0, variable.size()).filter(i -> !idle.get(first + i) && !projected.get(first + i)).toArray();
+      int[] free =
+          IntStream.range(0, variable.size())
+              .filter(i -> !idle.get(first + i) && !projected.get(first + i))
+              .toArray();
       if (free.length > 0) {
-        terms.add(free.length == variable.size() ? own.logDensity() : Expressions.gather(own.logDensity(), free));
+        terms.add(
+            free.length == variable.size()
+                ? own.logDensity()
+                : Expressions.gather(own.logDensity(), free));
       }
       if (!own.whitened()) {
         terms.addAll(PriorDensity.of(variable, space.correlation(variable)));
@@ -111,7 +124,9 @@ public final class JointDensity {
     space.discrete().forEach(variable -> terms.addAll(PriorDensity.of(variable, null)));
     for (Condition condition : space.model().conditions()) {
       if (condition instanceof Condition.Noisy noisy) {
-        terms.add(PriorDensity.of(noisy.family(), Expressions.constant(noisy.data()), noisy.parameters()));
+        terms.add(
+            PriorDensity.of(
+                noisy.family(), Expressions.constant(noisy.data()), noisy.parameters()));
       } else if (condition instanceof Condition.LogLikelihood own) {
         terms.add(own.terms());
       }
@@ -120,7 +135,9 @@ public final class JointDensity {
   }
 
   List<Wall> walls() {
-    return Stream.concat(space.conditioning().walls().stream().map(Wall::of), coordinates.walls().stream()).toList();
+    return Stream.concat(
+            space.conditioning().walls().stream().map(Wall::of), coordinates.walls().stream())
+        .toList();
   }
 
   /**
@@ -130,7 +147,9 @@ public final class JointDensity {
   public BitSet squeezers() {
     BitSet squeezers = new BitSet();
     for (Variable variable : variables()) {
-      if (!coordinates.of(variable).whitened() && coordinates.of(variable).noiseScale() == null && variable.size() > 1) {
+      if (!coordinates.of(variable).whitened()
+          && coordinates.of(variable).noiseScale() == null
+          && variable.size() > 1) {
         for (String parent : variable.prior().parents()) {
           if (space.continuous().contains(parent)) {
             int first = space.continuous().offset(parent);
@@ -143,7 +162,8 @@ public final class JointDensity {
   }
 
   private static Expression total(List<Expression> terms) {
-    Stream<Expression> sums = Stream.concat(Stream.of(Expressions.constant(0)), terms.stream().map(Expressions::sum));
+    Stream<Expression> sums =
+        Stream.concat(Stream.of(Expressions.constant(0)), terms.stream().map(Expressions::sum));
     return Expressions.sum(Expressions.concatenate(sums.toList()));
   }
 
@@ -177,13 +197,17 @@ public final class JointDensity {
     return position;
   }
 
-  /** The prior sd at a point of each element that follows its parents, in the space it follows in. */
+  /**
+   * The prior sd at a point of each element that follows its parents, in the space it follows in.
+   */
   public Map<String, double[]> noiseScales(Map<String, double[]> point) {
     Map<String, double[]> scales = new HashMap<>();
     for (Variable variable : variables()) {
       Expression scale = coordinates.of(variable).noiseScale();
       if (scale != null) {
-        scales.put(variable.name(), Expressions.evaluate(Expressions.repeat(scale, variable.size()), point));
+        scales.put(
+            variable.name(),
+            Expressions.evaluate(Expressions.repeat(scale, variable.size()), point));
       }
     }
     return scales;
@@ -220,7 +244,8 @@ public final class JointDensity {
     return !space.walled()
         && space.discrete().isEmpty()
         && variables().stream().allMatch(v -> v.prior().correlation() == null)
-        && (likelihood == null || likelihood.sources().stream().allMatch(Reference.class::isInstance));
+        && (likelihood == null
+            || likelihood.sources().stream().allMatch(Reference.class::isInstance));
   }
 
   private List<Variable> variables() {

@@ -23,11 +23,12 @@ import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The density of the fitted rows, as a function of one vector of inputs: the sources of the terms, the
- * offset, and then σ, the weight, the degrees of freedom and the timescale where they are unknown.
+ * The density of the fitted rows, as a function of one vector of inputs: the sources of the terms,
+ * the offset, and then σ, the weight, the degrees of freedom and the timescale where they are
+ * unknown.
  *
- * <p>The sensitivity is held as two blocks of columns. P, the scale of the model error, depends on the
- * second alone.
+ * <p>The sensitivity is held as two blocks of columns. P, the scale of the model error, depends on
+ * the second alone.
  */
 public final class Likelihood {
   /** A parameter of the errors: known values, or the inputs from {@code offset} on. */
@@ -69,7 +70,9 @@ public final class Likelihood {
   /** Null if no row is fitted, or if the fit does not depend on any variable. */
   public static @Nullable Likelihood of(Model model) {
     Observations observations = model.observations();
-    return observations == null || observations.fittedRows().length == 0 ? null : new Likelihood(observations);
+    return observations == null || observations.fittedRows().length == 0
+        ? null
+        : new Likelihood(observations);
   }
 
   private Likelihood(Observations observations) {
@@ -86,21 +89,34 @@ public final class Likelihood {
       Arrays.setAll(data, i -> data[i] - known.values()[offset.element(rows[i])]);
     } else {
       int[] picks = IntStream.range(0, observations.rows()).map(offset::element).toArray();
-      terms.add(new Observations.Term("", offset.source(), SparseMatrix.selector(picks, offset.source().size()), null));
+      terms.add(
+          new Observations.Term(
+              "", offset.source(), SparseMatrix.selector(picks, offset.source().size()), null));
     }
     Predicate<Observations.Term> scalesError =
-        term -> modelError != null && scale != ModelError.Scale.CONSTANT
-            && modelError.of().contains(term.name()) == (scale == ModelError.Scale.MODELLED);
+        term ->
+            modelError != null
+                && scale != ModelError.Scale.CONSTANT
+                && modelError.of().contains(term.name()) == (scale == ModelError.Scale.MODELLED);
     terms.sort(Comparator.comparing(scalesError::test));
-    split = terms.stream().filter(scalesError.negate()).mapToInt(term -> term.sensitivity().columns()).sum();
-    sensitivity = Matrix.zeros(rows.length, terms.stream().mapToInt(term -> term.sensitivity().columns()).sum());
+    split =
+        terms.stream()
+            .filter(scalesError.negate())
+            .mapToInt(term -> term.sensitivity().columns())
+            .sum();
+    sensitivity =
+        Matrix.zeros(
+            rows.length, terms.stream().mapToInt(term -> term.sensitivity().columns()).sum());
     terms.forEach(this::load);
 
     PerRow sd = modelError == null ? PerRow.of(0) : modelError.sd();
     sigma = parameter(sd.source());
     sigmaOfRow = Arrays.stream(rows).map(sd::element).toArray();
     weight = parameter(errors.weight());
-    degreesOfFreedom = parameter(Objects.requireNonNullElse(errors.degreesOfFreedom(), Expressions.constant(Double.POSITIVE_INFINITY)));
+    degreesOfFreedom =
+        parameter(
+            Objects.requireNonNullElse(
+                errors.degreesOfFreedom(), Expressions.constant(Double.POSITIVE_INFINITY)));
     ModelError.Persistence persistence = modelError == null ? null : modelError.persistence();
     timescale = parameter(persistence == null ? Expressions.constant(0) : persistence.timescale());
   }
@@ -150,7 +166,10 @@ public final class Likelihood {
     return sources.stream()
         .flatMapToInt(
             source -> {
-              int first = source instanceof Reference variable && layout.contains(variable.name()) ? layout.offset(variable.name()) : -1;
+              int first =
+                  source instanceof Reference variable && layout.contains(variable.name())
+                      ? layout.offset(variable.name())
+                      : -1;
               return IntStream.range(0, source.size()).map(i -> first < 0 ? -1 : first + i);
             })
         .toArray();
@@ -167,6 +186,7 @@ public final class Likelihood {
 
   boolean correlated() {
     ModelError modelError = observations.errors().modelError();
-    return observations.errors().covariance() != null || (modelError != null && modelError.persistence() != null);
+    return observations.errors().covariance() != null
+        || (modelError != null && modelError.persistence() != null);
   }
 }

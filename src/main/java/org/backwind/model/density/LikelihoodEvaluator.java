@@ -4,7 +4,10 @@ import java.util.Arrays;
 import org.backwind.linalg.Matrix;
 import org.jspecify.annotations.Nullable;
 
-/** Evaluates a likelihood and its gradient by the inputs, in several lanes. It belongs to one thread. */
+/**
+ * Evaluates a likelihood and its gradient by the inputs, in several lanes. It belongs to one
+ * thread.
+ */
 final class LikelihoodEvaluator {
   private final Likelihood likelihood;
   private final int lanes;
@@ -37,7 +40,8 @@ final class LikelihoodEvaluator {
         copy == null
             ? exact
             : new Forward[] {
-              copy.forward(0, likelihood.split, lanes), copy.forward(likelihood.split, likelihood.sensitivity.columns(), lanes)
+              copy.forward(0, likelihood.split, lanes),
+              copy.forward(likelihood.split, likelihood.sensitivity.columns(), lanes)
             };
   }
 
@@ -51,7 +55,11 @@ final class LikelihoodEvaluator {
     }
   }
 
-  private void pass(Forward[] blocks, double[][] inputs, double @Nullable [] value, double @Nullable [][] gradient) {
+  private void pass(
+      Forward[] blocks,
+      double[][] inputs,
+      double @Nullable [] value,
+      double @Nullable [][] gradient) {
     blocks[0].apply(inputs, signals[0]);
     blocks[1].apply(inputs, signals[1]);
     for (int lane = 0; lane < lanes; lane++) {

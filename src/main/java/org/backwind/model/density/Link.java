@@ -29,16 +29,20 @@ record Link(Shape shape, double origin, double width, double span, double shift,
   private static final double LEAST_SPAN = 0.01;
 
   /** The link that takes u = 0 to the middle value and u = ±1 to about the low and the high one. */
-  static Link through(double[] lowMiddleHigh, double lower, double upper, double knee, boolean heavyTails) {
+  static Link through(
+      double[] lowMiddleHigh, double lower, double upper, double knee, boolean heavyTails) {
     double middle = lowMiddleHigh[1];
     double halfRange = (lowMiddleHigh[2] - lowMiddleHigh[0]) / 2;
     if (Double.isInfinite(lower) && Double.isInfinite(upper)) {
-      return new Link(heavyTails ? Shape.SINH : Shape.LINE, middle, halfRange > 0 ? halfRange : 1, 0, 0, 1);
+      return new Link(
+          heavyTails ? Shape.SINH : Shape.LINE, middle, halfRange > 0 ? halfRange : 1, 0, 0, 1);
     }
     double k = Math.min(knee, FARTHEST_KNEE * (halfRange > 0 ? halfRange : 1));
     Link bare;
     if (Double.isFinite(upper - lower)) {
-      bare = new Link(Shape.BOX, lower, upper - lower, Math.max(LEAST_SPAN, (upper - lower) / k), 0, 1);
+      bare =
+          new Link(
+              Shape.BOX, lower, upper - lower, Math.max(LEAST_SPAN, (upper - lower) / k), 0, 1);
     } else {
       boolean below = Double.isFinite(lower);
       bare = new Link(Shape.SOFTPLUS, below ? lower : upper, below ? k : -k, 0, 0, 1);

@@ -9,7 +9,9 @@ import org.backwind.model.distribution.Family;
 import org.backwind.model.distribution.Marginal;
 import org.backwind.model.expression.Expressions;
 
-/** Chooses the link of each element of a variable, so that its coordinate is about N(0, 1) a priori. */
+/**
+ * Chooses the link of each element of a variable, so that its coordinate is about N(0, 1) a priori.
+ */
 final class Links {
   /** The knee, in units of the data's sd over the prior's log sd. */
   private static final double KNEE = Double.parseDouble(System.getProperty("knee", "1.5"));
@@ -17,7 +19,8 @@ final class Links {
   private static final double[] ONE_SD = {0.158655, 0.5, 0.841345};
 
   /** Their upper tails fall too fast in log space, so the link turns linear within the prior. */
-  private static final Set<Family> LIGHT_TAILS = Set.of(Family.NORMAL, Family.EXPONENTIAL, Family.GAMMA);
+  private static final Set<Family> LIGHT_TAILS =
+      Set.of(Family.NORMAL, Family.EXPONENTIAL, Family.GAMMA);
 
   private static final Set<Family> HEAVY_TAILS = Set.of(Family.STUDENT_T, Family.CAUCHY);
 
@@ -28,7 +31,12 @@ final class Links {
    * @param level whether the variable is the level of an inequality, which the posterior hugs
    */
   static Link[] of(
-      Variable variable, double[] lower, double[] upper, Map<String, double[]> parents, Tuning tuning, boolean level) {
+      Variable variable,
+      double[] lower,
+      double[] upper,
+      Map<String, double[]> parents,
+      Tuning tuning,
+      boolean level) {
     Family family = variable.prior().family();
     List<double[]> parameters =
         variable.prior().parameters().stream().map(p -> Expressions.evaluate(p, parents)).toList();
@@ -40,8 +48,13 @@ final class Links {
       double[] own = parameters.stream().mapToDouble(p -> p[p.length == 1 ? 0 : element]).toArray();
       if (family == Family.FLAT) {
         typical = flat(variable, i, lower[i], upper[i], tuning);
-      } else if (!Arrays.equals(own, previous) || lower[i] != lower[i - 1] || upper[i] != upper[i - 1]) {
-        typical = Arrays.stream(ONE_SD).map(Marginal.of(family, own, lower[i], upper[i])::quantile).toArray();
+      } else if (!Arrays.equals(own, previous)
+          || lower[i] != lower[i - 1]
+          || upper[i] != upper[i - 1]) {
+        typical =
+            Arrays.stream(ONE_SD)
+                .map(Marginal.of(family, own, lower[i], upper[i])::quantile)
+                .toArray();
         previous = own;
       }
       if (!Double.isFinite(typical[2] - typical[0])) {
@@ -60,20 +73,24 @@ final class Links {
       }
       links[i] =
           tuning.straight()
-              ? Link.through(typical, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, knee, false)
+              ? Link.through(
+                  typical, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, knee, false)
               : Link.through(typical, lower[i], upper[i], knee, HEAVY_TAILS.contains(family));
     }
     return links;
   }
 
-  private static double[] flat(Variable variable, int i, double lower, double upper, Tuning tuning) {
+  private static double[] flat(
+      Variable variable, int i, double lower, double upper, Tuning tuning) {
     double spread = Math.min(Tuning.lookUp(tuning.spread(), variable, i, 1), (upper - lower) / 4);
     double middle = Tuning.lookUp(tuning.typical(), variable, i, 0);
     if (!(lower < middle && middle < upper)) {
       middle = middle <= lower ? lower + spread : upper - spread;
     }
     return new double[] {
-      Math.max(middle - spread, (lower + middle) / 2), middle, Math.min(middle + spread, (upper + middle) / 2)
+      Math.max(middle - spread, (lower + middle) / 2),
+      middle,
+      Math.min(middle + spread, (upper + middle) / 2)
     };
   }
 }

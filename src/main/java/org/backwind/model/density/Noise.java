@@ -17,7 +17,13 @@ interface Noise {
    * @return the log density up to a constant, or anything at all if it is not {@code wanted}
    */
   double logDensity(
-      double[] residual, double[] modelVariance, Shared at, boolean wanted, double[] byResidual, double[] byVariance, Shared byShared);
+      double[] residual,
+      double[] modelVariance,
+      Shared at,
+      boolean wanted,
+      double[] byResidual,
+      double[] byVariance,
+      Shared byShared);
 
   /** The sd of each row's error given the rows before it. */
   double[] innovationSd(double[] modelVariance, Shared at);

@@ -34,7 +34,8 @@ final class Parameterisation {
    * @param layout the numbering that {@code support} uses
    * @param pinned the variables whose links must not move, because conditions are solved on them
    */
-  Parameterisation(Space space, Layout layout, Support support, Predicate<Variable> pinned, Tuning tuning) {
+  Parameterisation(
+      Space space, Layout layout, Support support, Predicate<Variable> pinned, Tuning tuning) {
     this.support = support;
     this.layout = layout;
     this.tuning = tuning;
@@ -42,9 +43,13 @@ final class Parameterisation {
       double[] values = new double[variable.size()];
       if (variable.prior().family() == Family.CATEGORICAL) {
         double[] p = Expressions.evaluate(variable.prior().parameters().get(0), typical);
-        Arrays.fill(values, IntStream.range(0, p.length).reduce((a, b) -> p[b] > p[a] ? b : a).orElseThrow());
+        Arrays.fill(
+            values,
+            IntStream.range(0, p.length).reduce((a, b) -> p[b] > p[a] ? b : a).orElseThrow());
       } else {
-        Coordinates coordinates = choose(variable, space.correlation(variable), pinned.test(variable) || tuning.straight());
+        Coordinates coordinates =
+            choose(
+                variable, space.correlation(variable), pinned.test(variable) || tuning.straight());
         chosen.put(variable.name(), coordinates);
         typical.put(Coordinates.reference(variable).name(), values);
         values = Expressions.evaluate(coordinates.value(), typical);
@@ -59,34 +64,56 @@ final class Parameterisation {
     double[] spread = new double[level.size()];
     for (int i = 0; i < middle.length; i++) {
       int element = i;
-      double[] values = probes.stream().mapToDouble(p -> p[element]).filter(Double::isFinite).sorted().toArray();
-      double[] quartiles = IntStream.of(1, 2, 3).mapToDouble(q -> values.length == 0 ? 0 : values[q * values.length / 4]).toArray();
+      double[] values =
+          probes.stream().mapToDouble(p -> p[element]).filter(Double::isFinite).sorted().toArray();
+      double[] quartiles =
+          IntStream.of(1, 2, 3)
+              .mapToDouble(q -> values.length == 0 ? 0 : values[q * values.length / 4])
+              .toArray();
       middle[i] = Tuning.lookUp(tuning.typical(), level, i, quartiles[1]);
       spread[i] = Tuning.lookUp(tuning.spread(), level, i, (quartiles[2] - quartiles[0]) / 2);
       spread[i] = spread[i] > 0 ? spread[i] : 1;
     }
-    Tuning guess = new Tuning(Map.of(level.name(), middle), Map.of(level.name(), spread), Map.of(), Map.of(), false);
-    double[] lower = Expressions.evaluate(Expressions.repeat(level.prior().lowerBounds().get(0), level.size()), typical);
-    double[] upper = Expressions.evaluate(Expressions.repeat(level.prior().upperBounds().get(0), level.size()), typical);
-    chosen.put(level.name(), Coordinates.centred(level, Links.of(level, lower, upper, typical, guess, true)));
+    Tuning guess =
+        new Tuning(
+            Map.of(level.name(), middle), Map.of(level.name(), spread), Map.of(), Map.of(), false);
+    double[] lower =
+        Expressions.evaluate(
+            Expressions.repeat(level.prior().lowerBounds().get(0), level.size()), typical);
+    double[] upper =
+        Expressions.evaluate(
+            Expressions.repeat(level.prior().upperBounds().get(0), level.size()), typical);
+    chosen.put(
+        level.name(),
+        Coordinates.centred(level, Links.of(level, lower, upper, typical, guess, true)));
   }
 
   void addStandard(Variable variable) {
     chosen.put(variable.name(), Coordinates.centred(variable, new Link[] {Link.IDENTITY}));
   }
 
-  private Coordinates choose(Variable variable, @Nullable PriorCorrelation correlation, boolean pinned) {
+  private Coordinates choose(
+      Variable variable, @Nullable PriorCorrelation correlation, boolean pinned) {
     Prior prior = variable.prior();
     int first = layout.offset(variable.name());
-    double[] lower = IntStream.range(first, first + variable.size()).mapToDouble(support::lower).toArray();
-    double[] upper = IntStream.range(first, first + variable.size()).mapToDouble(support::upper).toArray();
+    double[] lower =
+        IntStream.range(first, first + variable.size()).mapToDouble(support::lower).toArray();
+    double[] upper =
+        IntStream.range(first, first + variable.size()).mapToDouble(support::upper).toArray();
     Expression from = bound(Operator.MAX, lower, prior.lowerBounds());
     Expression to = bound(Operator.MIN, upper, prior.upperBounds());
     if (pinned) {
       String pointer = ModelException.priorPointer(variable.name());
-      walls.add(new Wall(pointer, Expressions.subtract(variable.reference(), from), Operator.GREATER_OR_EQUAL));
-      walls.add(new Wall(pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
-      return Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false));
+      walls.add(
+          new Wall(
+              pointer,
+              Expressions.subtract(variable.reference(), from),
+              Operator.GREATER_OR_EQUAL));
+      walls.add(
+          new Wall(
+              pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
+      return Coordinates.centred(
+          variable, Links.of(variable, lower, upper, typical, tuning, false));
     }
     if (!(from instanceof Constant && to instanceof Constant)) {
       double[] typicalFrom = Expressions.evaluate(from, typical);
@@ -97,15 +124,20 @@ final class Parameterisation {
         }
       }
       Link[] links = Links.of(variable, typicalFrom, typicalTo, typical, tuning, false);
-      return Following.bounds(variable, Coordinates.centred(variable, links), from, to, typicalFrom, typicalTo);
+      return Following.bounds(
+          variable, Coordinates.centred(variable, links), from, to, typicalFrom, typicalTo);
     }
     boolean bounded =
-        Arrays.stream(lower).anyMatch(b -> b > prior.family().supportLower()) || Arrays.stream(upper).anyMatch(Double::isFinite);
+        Arrays.stream(lower).anyMatch(b -> b > prior.family().supportLower())
+            || Arrays.stream(upper).anyMatch(Double::isFinite);
     if (correlation != null && !bounded) {
       return Coordinates.whitened(variable, correlation);
     }
-    Coordinates fixed = Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false));
-    return prior.parents().isEmpty() ? fixed : Following.parameters(variable, fixed, lower, upper, typical, tuning);
+    Coordinates fixed =
+        Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false));
+    return prior.parents().isEmpty()
+        ? fixed
+        : Following.parameters(variable, fixed, lower, upper, typical, tuning);
   }
 
   private static Expression bound(Operator tighter, double[] known, List<Expression> others) {

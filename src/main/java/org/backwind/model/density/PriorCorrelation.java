@@ -24,13 +24,15 @@ import org.backwind.model.gaussian.Kronecker;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A prior's correlation K = S·Sᵀ in expressions. The factors with known lengths are factored once; one
- * whose length is inferred is factored at every point, and differentiated by central differences.
+ * A prior's correlation K = S·Sᵀ in expressions. The factors with known lengths are factored once;
+ * one whose length is inferred is factored at every point, and differentiated by central
+ * differences.
  */
 final class PriorCorrelation {
   /**
-   * Added to the unit diagonal of a factor that is inverted, or whose root must be smooth in its length.
-   * Smooth kernels are singular to rounding error. It adds independent noise of 3e-5 prior sds.
+   * Added to the unit diagonal of a factor that is inverted, or whose root must be smooth in its
+   * length. Smooth kernels are singular to rounding error. It adds independent noise of 3e-5 prior
+   * sds.
    */
   private static final double NUGGET = 1e-9;
 
@@ -45,12 +47,23 @@ final class PriorCorrelation {
     root =
         Workspace.lazy(
             () -> {
-              Correlation known = keeping(factor -> length(factor) instanceof Constant ? factor : null);
-              return Kronecker.root(known, known.lengths().stream().mapToDouble(length -> ((Constant) length).at(0)).toArray());
+              Correlation known =
+                  keeping(factor -> length(factor) instanceof Constant ? factor : null);
+              return Kronecker.root(
+                  known,
+                  known.lengths().stream()
+                      .mapToDouble(length -> ((Constant) length).at(0))
+                      .toArray());
             });
     inverseRoot =
         Workspace.lazy(
-            () -> Kronecker.of(keeping(factor -> length(factor) instanceof Constant known ? root(factor, known.at(0), true) : null)));
+            () ->
+                Kronecker.of(
+                    keeping(
+                        factor ->
+                            length(factor) instanceof Constant known
+                                ? root(factor, known.at(0), true)
+                                : null)));
   }
 
   /** S·noise. */
@@ -63,10 +76,19 @@ final class PriorCorrelation {
     Expression sum = Expressions.sum(PriorDensity.standardNormal(apply(z, true)));
     for (Correlation.Factor factor : inferred()) {
       DoubleUnaryOperator logVolume =
-          length -> Workspace.scoped(() -> Cholesky.logDeterminant(cholesky(factor, length)) / 2 * z.size() / factor.size());
+          length ->
+              Workspace.scoped(
+                  () ->
+                      Cholesky.logDeterminant(cholesky(factor, length))
+                          / 2
+                          * z.size()
+                          / factor.size());
       ScalarFunction function =
           (i, x, d) -> {
-            d[0] = (logVolume.applyAsDouble(x[0] * (1 + STEP)) - logVolume.applyAsDouble(x[0] * (1 - STEP))) / (2 * STEP * x[0]);
+            d[0] =
+                (logVolume.applyAsDouble(x[0] * (1 + STEP))
+                        - logVolume.applyAsDouble(x[0] * (1 - STEP)))
+                    / (2 * STEP * x[0]);
             return logVolume.applyAsDouble(x[0]);
           };
       sum = Expressions.subtract(sum, Expressions.apply(function, length(factor)));
@@ -77,31 +99,41 @@ final class PriorCorrelation {
   private Expression apply(Expression vector, boolean inverse) {
     Expression result = new Known(inverse ? inverseRoot : root, vector);
     for (Correlation.Factor factor : inferred()) {
-      DoubleFunction<Kronecker> at = length -> Kronecker.of(keeping(other -> other == factor ? root(factor, length, inverse) : null));
+      DoubleFunction<Kronecker> at =
+          length ->
+              Kronecker.of(
+                  keeping(other -> other == factor ? root(factor, length, inverse) : null));
       result = new Inferred(at, List.of(result, length(factor)));
     }
     return result;
   }
 
   private List<Correlation.Factor> inferred() {
-    return correlation.factors().stream().filter(factor -> !(length(factor) instanceof Constant)).toList();
+    return correlation.factors().stream()
+        .filter(factor -> !(length(factor) instanceof Constant))
+        .toList();
   }
 
   private static Expression length(Correlation.Factor factor) {
-    return factor instanceof Correlation.Kernel kernel ? kernel.length() : Expressions.constant(Double.NaN);
+    return factor instanceof Correlation.Kernel kernel
+        ? kernel.length()
+        : Expressions.constant(Double.NaN);
   }
 
   /** The same axes, with each factor replaced; by the identity, if by null. */
-  private Correlation keeping(Function<Correlation.Factor, Correlation.@Nullable Factor> replacement) {
+  private Correlation keeping(
+      Function<Correlation.Factor, Correlation.@Nullable Factor> replacement) {
     List<Correlation.Factor> factors = new ArrayList<>();
     for (Correlation.Factor factor : correlation.factors()) {
-      Correlation.Factor kept = factor instanceof Correlation.Identity ? factor : replacement.apply(factor);
+      Correlation.Factor kept =
+          factor instanceof Correlation.Identity ? factor : replacement.apply(factor);
       factors.add(kept == null ? new Correlation.Identity(factor.size()) : kept);
     }
     return new Correlation(factors);
   }
 
-  private static Correlation.Factor root(Correlation.Factor factor, double length, boolean inverse) {
+  private static Correlation.Factor root(
+      Correlation.Factor factor, double length, boolean inverse) {
     Matrix root = cholesky(factor, length);
     if (inverse) {
       Cholesky.invert(root);
@@ -174,7 +206,8 @@ final class PriorCorrelation {
       return Workspace.scoped(
           () -> {
             Kronecker kronecker = matrix.apply(length);
-            return Matrix.transformed(transposed ? kronecker::applyTransposed : kronecker::apply, vector);
+            return Matrix.transformed(
+                transposed ? kronecker::applyTransposed : kronecker::apply, vector);
           });
     }
 
@@ -186,7 +219,8 @@ final class PriorCorrelation {
         @Override
         public void forward() {
           for (int lane = 0; lane < slots.lanes(); lane++) {
-            Vectors.copy(times(length.value()[lane][0], vector.value()[lane], false), slots.value()[lane]);
+            Vectors.copy(
+                times(length.value()[lane][0], vector.value()[lane], false), slots.value()[lane]);
           }
         }
 
@@ -200,7 +234,9 @@ final class PriorCorrelation {
               Vectors.addScaled(1, Vectors.mean(List.of(above, below)), vector.adjoint()[lane]);
             }
             if (length.differentiated()) {
-              length.adjoint()[lane][0] += Vectors.dot(Vectors.difference(above, below), vector.value()[lane]) / (2 * STEP * at);
+              length.adjoint()[lane][0] +=
+                  Vectors.dot(Vectors.difference(above, below), vector.value()[lane])
+                      / (2 * STEP * at);
             }
           }
         }

@@ -28,11 +28,17 @@ final class PriorDensity {
       terms.add(of(prior.family(), x, prior.parameters()));
     }
     if (prior.truncated() && !prior.parents().isEmpty()) {
-      Expression lower = Objects.requireNonNullElse(prior.lower(), Expressions.constant(Double.NEGATIVE_INFINITY));
-      Expression upper = Objects.requireNonNullElse(prior.upper(), Expressions.constant(Double.POSITIVE_INFINITY));
-      Expression[] arguments = Stream.concat(Stream.of(lower, upper), prior.parameters().stream()).toArray(Expression[]::new);
+      Expression lower =
+          Objects.requireNonNullElse(prior.lower(), Expressions.constant(Double.NEGATIVE_INFINITY));
+      Expression upper =
+          Objects.requireNonNullElse(prior.upper(), Expressions.constant(Double.POSITIVE_INFINITY));
+      Expression[] arguments =
+          Stream.concat(Stream.of(lower, upper), prior.parameters().stream())
+              .toArray(Expression[]::new);
       Expression logMass = Expressions.apply(prior.family().logMass(), arguments);
-      terms.add(Expressions.multiply(logMass, Expressions.constant(-variable.size() / (double) logMass.size())));
+      terms.add(
+          Expressions.multiply(
+              logMass, Expressions.constant(-variable.size() / (double) logMass.size())));
     }
     return terms;
   }
@@ -41,7 +47,8 @@ final class PriorDensity {
     List<Expression> arguments = new ArrayList<>(List.of(x));
     if (family == Family.CATEGORICAL) {
       Expression probabilities = parameters.get(0);
-      IntStream.range(0, probabilities.size()).forEach(k -> arguments.add(Expressions.gather(probabilities, k)));
+      IntStream.range(0, probabilities.size())
+          .forEach(k -> arguments.add(Expressions.gather(probabilities, k)));
     } else {
       arguments.addAll(parameters);
     }
@@ -51,9 +58,11 @@ final class PriorDensity {
   private static List<Expression> correlated(Variable variable, PriorCorrelation correlation) {
     Prior prior = variable.prior();
     boolean logs = prior.family() == Family.LOGNORMAL;
-    Expression y = logs ? Expressions.apply(Operator.LOG, variable.reference()) : variable.reference();
+    Expression y =
+        logs ? Expressions.apply(Operator.LOG, variable.reference()) : variable.reference();
     Expression sd = Expressions.repeat(prior.parameters().get(1), variable.size());
-    Expression standard = Expressions.divide(Expressions.subtract(y, prior.parameters().get(0)), sd);
+    Expression standard =
+        Expressions.divide(Expressions.subtract(y, prior.parameters().get(0)), sd);
     Expression logSlope = Expressions.apply(Operator.LOG, sd);
     return List.of(
         correlation.logDensity(standard),

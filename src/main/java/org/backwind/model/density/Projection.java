@@ -13,8 +13,8 @@ import org.backwind.model.expression.Step;
 
 /**
  * Meets k linear conditions A x = c on many elements by moving all their coordinates along k fixed
- * directions: x = link(u + D λ), with λ found by Newton's method. For positive elements this rescales
- * them, so no bound gets in the sampler's way.
+ * directions: x = link(u + D λ), with λ found by Newton's method. For positive elements this
+ * rescales them, so no bound gets in the sampler's way.
  *
  * <p>D = diag(d) Aᵀ with d of the links' sign, so J = ∂(A x)/∂λ = A diag(link′ d) Aᵀ is positive
  * definite and the root is unique. The part of u along D no longer matters, and is given a standard
@@ -33,7 +33,8 @@ final class Projection extends Expression {
   private final double[] mobility;
   private final List<double[]> directions;
 
-  private Projection(List<Expression> arguments, Link[] links, double[][] weights, double[] mobility) {
+  private Projection(
+      List<Expression> arguments, Link[] links, double[][] weights, double[] mobility) {
     super(links.length + 1, arguments);
     this.links = links;
     this.weights = weights;
@@ -45,11 +46,21 @@ final class Projection extends Expression {
     directions = space.basis();
   }
 
-  /** @param dataSd for each element; those that the data pin down are moved the least */
-  static Projection of(Expression coordinates, Expression target, Link[] links, double[][] weights, double[] dataSd) {
+  /**
+   * @param dataSd for each element; those that the data pin down are moved the least
+   */
+  static Projection of(
+      Expression coordinates,
+      Expression target,
+      Link[] links,
+      double[][] weights,
+      double[] dataSd) {
     double[] slope = new double[1];
     double[] mobility = new double[links.length];
-    double[] largest = Arrays.stream(weights).mapToDouble(row -> Arrays.stream(row).map(Math::abs).max().orElseThrow()).toArray();
+    double[] largest =
+        Arrays.stream(weights)
+            .mapToDouble(row -> Arrays.stream(row).map(Math::abs).max().orElseThrow())
+            .toArray();
     double[][] scaled = new double[weights.length][links.length];
     for (int i = 0; i < links.length; i++) {
       double weight = 0;
@@ -59,8 +70,10 @@ final class Projection extends Expression {
       }
       links[i].value(0, slope);
       double freedom = 1 / Math.hypot(1, slope[0] / dataSd[i]);
-      // Halfway, in logs, between moving all alike and in proportion to their share of the variance.
-      mobility[i] = Math.copySign(freedom * Math.sqrt(Math.abs(slope[0]) * freedom / weight), slope[0]);
+      // Halfway, in logs, between moving all alike and in proportion to their share of the
+      // variance.
+      mobility[i] =
+          Math.copySign(freedom * Math.sqrt(Math.abs(slope[0]) * freedom / weight), slope[0]);
     }
     Expression scaledTarget = Expressions.divide(target, Expressions.constant(largest));
     return new Projection(List.of(coordinates, scaledTarget), links, scaled, mobility);
@@ -87,7 +100,9 @@ final class Projection extends Expression {
       @Override
       public void backward() {
         for (int lane = 0; lane < roots.length; lane++) {
-          double[] y = roots[lane].pullBack(slots.adjoint()[lane], coordinates.value()[lane], coordinates.adjoint()[lane]);
+          double[] y =
+              roots[lane].pullBack(
+                  slots.adjoint()[lane], coordinates.value()[lane], coordinates.adjoint()[lane]);
           if (target.differentiated()) {
             Vectors.addScaled(1, y, target.adjoint()[lane]);
           }
@@ -124,12 +139,15 @@ final class Projection extends Expression {
         for (int i = 0; i < n; i++) {
           double v = links[i].shift() + links[i].stretch() * moved[i];
           if (links[i].shape() != Link.Shape.LINE) {
-            length = Math.min(length, (3 + Math.max(v, 0)) / Math.abs(links[i].stretch() * work[i]));
+            length =
+                Math.min(length, (3 + Math.max(v, 0)) / Math.abs(links[i].stretch() * work[i]));
           }
         }
         Vectors.addScaled(length, work, moved);
         norm = evaluate(target, out);
-        for (int halving = 0; !(norm < before) && relativeMismatch > FAILED && halving < 30; halving++) {
+        for (int halving = 0;
+            !(norm < before) && relativeMismatch > FAILED && halving < 30;
+            halving++) {
           length /= 2;
           Vectors.addScaled(-length, work, moved);
           norm = evaluate(target, out);

@@ -33,7 +33,10 @@ final class Residuals {
     this.likelihood = likelihood;
     int m = likelihood.rows();
     modelError = likelihood.observations.errors().modelError();
-    noise = likelihood.correlated() ? new CorrelatedErrors(likelihood) : new IndependentNoise(likelihood);
+    noise =
+        likelihood.correlated()
+            ? new CorrelatedErrors(likelihood)
+            : new IndependentNoise(likelihood);
     residual = new double[m];
     modelVariance = new double[m];
     sigma = new double[m];
@@ -42,7 +45,9 @@ final class Residuals {
     byResidual = new double[m];
     byVariance = new double[m];
     Arrays.fill(scale, 1);
-    plain = modelError == null || (modelError.power() == 2 && Arrays.stream(modelError.floor()).allMatch(f -> f == 0));
+    plain =
+        modelError == null
+            || (modelError.power() == 2 && Arrays.stream(modelError.floor()).allMatch(f -> f == 0));
   }
 
   /** Moves to a point, given the signals of the sensitivity's two blocks there. */
@@ -88,7 +93,8 @@ final class Residuals {
 
   /** The log density if it is wanted. Either way, prepares {@link #pullBack}. */
   double logDensity(boolean wanted) {
-    return noise.logDensity(residual, modelVariance, shared, wanted, byResidual, byVariance, byShared);
+    return noise.logDensity(
+        residual, modelVariance, shared, wanted, byResidual, byVariance, byShared);
   }
 
   /** The derivative of P by the second block's signal. */

@@ -4,8 +4,8 @@ import org.backwind.linalg.Blas;
 import org.backwind.linalg.FloatMatrix;
 
 /**
- * The sensitivity in floats, which halves the cost of a gradient. It multiplies only the departure from
- * a reference point, whose signal is kept in doubles, so a large background costs no digits.
+ * The sensitivity in floats, which halves the cost of a gradient. It multiplies only the departure
+ * from a reference point, whose signal is kept in doubles, so a large background costs no digits.
  */
 public final class SinglePrecision {
   /** OpenBLAS multiplies without first repacking its operands up to about this many products. */
@@ -15,7 +15,9 @@ public final class SinglePrecision {
   private final FloatMatrix sensitivity;
   private final double[] reference;
 
-  /** @param reference inputs near the posterior's centre */
+  /**
+   * @param reference inputs near the posterior's centre
+   */
   public SinglePrecision(Likelihood likelihood, double[] reference) {
     this.likelihood = likelihood;
     this.reference = reference.clone();
@@ -53,7 +55,8 @@ public final class SinglePrecision {
 
     Block(int from, int to, int lanes) {
       this.from = from;
-      Forward.exact(likelihood.sensitivity, from, to, 1).apply(new double[][] {reference}, new double[][] {referenceSignal});
+      Forward.exact(likelihood.sensitivity, from, to, 1)
+          .apply(new double[][] {reference}, new double[][] {referenceSignal});
       columnBuffer = new float[to - from];
       byColumn = FloatMatrix.zeros(lanes, to - from);
       byRow = FloatMatrix.zeros(lanes, rowBuffer.length);

@@ -26,7 +26,11 @@ public final class Space {
 
   /** Gives the chains something to move when every variable is discrete. */
   private static final Variable SPARE =
-      new Variable("spare coordinate", Prior.of(Family.NORMAL, Expressions.constant(0), Expressions.constant(1)), List.of(""), null);
+      new Variable(
+          "spare coordinate",
+          Prior.of(Family.NORMAL, Expressions.constant(0), Expressions.constant(1)),
+          List.of(""),
+          null);
 
   private final Model model;
   private final Map<String, PriorCorrelation> correlations = new HashMap<>();
@@ -35,7 +39,9 @@ public final class Space {
   private final Layout continuous;
   private final List<Variable> discrete;
 
-  /** @throws ModelException if a condition is impossible or cannot be solved exactly */
+  /**
+   * @throws ModelException if a condition is impossible or cannot be solved exactly
+   */
   public Space(Model model) {
     this.model = model;
     for (Variable variable : model.variables()) {
@@ -45,7 +51,8 @@ public final class Space {
     }
     own = Layout.of(model.variables().stream().filter(v -> !isDiscrete(v)).toList());
     conditioning = new Conditioning(model, own, this::probes);
-    List<Variable> all = Stream.concat(own.variables().stream(), conditioning.levels().stream()).toList();
+    List<Variable> all =
+        Stream.concat(own.variables().stream(), conditioning.levels().stream()).toList();
     continuous = Layout.of(all.isEmpty() ? List.of(SPARE) : all);
     discrete =
         Stream.concat(
@@ -60,7 +67,8 @@ public final class Space {
 
   /** Points spread a little more widely than the priors. They are the same for every seed. */
   private List<Map<String, double[]>> probes() {
-    Parameterisation prior = new Parameterisation(this, own, new Support(own), v -> false, Tuning.NONE);
+    Parameterisation prior =
+        new Parameterisation(this, own, new Support(own), v -> false, Tuning.NONE);
     UniformRandomProvider random = RandomSource.XO_SHI_RO_256_PP.create(1L);
     ZigguratSampler.NormalizedGaussian normal = ZigguratSampler.NormalizedGaussian.of(random);
     List<Map<String, double[]>> probes = new ArrayList<>();
@@ -71,9 +79,12 @@ public final class Space {
       for (Variable variable : model.parentsFirst()) {
         if (isDiscrete(variable)) {
           int states = variable.prior().parameters().get(0).size();
-          values.put(variable.name(), random.ints(variable.size(), 0, states).asDoubleStream().toArray());
+          values.put(
+              variable.name(), random.ints(variable.size(), 0, states).asDoubleStream().toArray());
         } else {
-          values.put(Coordinates.reference(variable).name(), normal.samples(variable.size()).map(z -> spread * z).toArray());
+          values.put(
+              Coordinates.reference(variable).name(),
+              normal.samples(variable.size()).map(z -> spread * z).toArray());
           values.put(variable.name(), Expressions.evaluate(prior.of(variable).value(), values));
         }
       }
@@ -95,7 +106,8 @@ public final class Space {
   }
 
   Parameterisation parameterise(Tuning tuning) {
-    Parameterisation chosen = new Parameterisation(this, own, conditioning.support(), conditioning::involves, tuning);
+    Parameterisation chosen =
+        new Parameterisation(this, own, conditioning.support(), conditioning::involves, tuning);
     conditioning.levels().forEach(level -> chosen.addLevel(level, conditioning.probe(level)));
     if (own.size() == 0) {
       chosen.addStandard(SPARE);
@@ -103,7 +115,9 @@ public final class Space {
     return chosen;
   }
 
-  /** The model's continuous variables and then the levels of its inequalities: one coordinate each. */
+  /**
+   * The model's continuous variables and then the levels of its inequalities: one coordinate each.
+   */
   public Layout continuous() {
     return continuous;
   }
@@ -121,14 +135,18 @@ public final class Space {
   /** Every joint state of the discrete variables. */
   List<Map<String, double[]>> states() {
     Layout layout = Layout.of(discrete);
-    int[] radix = IntStream.range(0, layout.size()).map(e -> layout.owner(e).prior().parameters().get(0).size()).toArray();
+    int[] radix =
+        IntStream.range(0, layout.size())
+            .map(e -> layout.owner(e).prior().parameters().get(0).size())
+            .toArray();
     List<Map<String, double[]>> states = new ArrayList<>();
     for (int number = 0; number < Arrays.stream(radix).reduce(1, Math::multiplyExact); number++) {
       Map<String, double[]> state = new HashMap<>();
       int rest = number;
       for (int e = 0; e < radix.length; e++) {
         Variable owner = layout.owner(e);
-        state.computeIfAbsent(owner.name(), name -> new double[owner.size()])[layout.position(e)] = rest % radix[e];
+        state.computeIfAbsent(owner.name(), name -> new double[owner.size()])[layout.position(e)] =
+            rest % radix[e];
         rest /= radix[e];
       }
       states.add(state);

@@ -29,7 +29,8 @@ public record Tuning(
     return new Tuning(typical, spread, dataSd, pull, true);
   }
 
-  static double lookUp(Map<String, double[]> values, Variable variable, int element, double otherwise) {
+  static double lookUp(
+      Map<String, double[]> values, Variable variable, int element, double otherwise) {
     double[] known = values.get(variable.name());
     return known == null || Double.isNaN(known[element]) ? otherwise : known[element];
   }

@@ -15,7 +15,8 @@ record Wall(String pointer, Expression margin, Operator comparison) {
     if (condition instanceof Condition.Inequality inequality) {
       comparison = inequality.strict() ? Operator.GREATER : Operator.GREATER_OR_EQUAL;
     }
-    return new Wall(condition.pointer(), Objects.requireNonNull(Conditioning.side(condition)), comparison);
+    return new Wall(
+        condition.pointer(), Objects.requireNonNull(Conditioning.side(condition)), comparison);
   }
 
   Expression logDensity() {

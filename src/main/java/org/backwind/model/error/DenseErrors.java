@@ -168,7 +168,8 @@ final class DenseErrors extends ErrorCovariance {
           double byPair = weight * alpha[i] * alpha[j] - row[j];
           gradient.byModelVariance[i] += 0.5 * byPair * covariance / variance[i];
           gradient.byModelVariance[j] += 0.5 * byPair * covariance / variance[j];
-          gradient.byTimescale += byPair * Timeline.slope(covariance, timeline.gap(i, j), timescale);
+          gradient.byTimescale +=
+              byPair * Timeline.slope(covariance, timeline.gap(i, j), timescale);
         }
       }
     }

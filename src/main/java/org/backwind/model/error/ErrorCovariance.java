@@ -48,7 +48,8 @@ public abstract sealed class ErrorCovariance
     if (errors.covariance() != null) {
       return new DenseErrors(errors.covariance(), rows, modelError != null, timeline);
     }
-    double[] variance = Arrays.stream(rows).mapToDouble(i -> errors.sd()[i] * errors.sd()[i]).toArray();
+    double[] variance =
+        Arrays.stream(rows).mapToDouble(i -> errors.sd()[i] * errors.sd()[i]).toArray();
     return timeline == null
         ? new IndependentErrors(variance)
         : new PersistentErrors(variance, timeline);

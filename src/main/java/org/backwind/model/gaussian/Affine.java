@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** The function x ↦ constant + slope·x. */
 public record Affine(double[] constant, SparseMatrix slope) {
   /**
-   * An expression as a function of the variables in a layout, or null if it is not affine with known
-   * slopes. Other variables may take part in the constant, which is NaN where they do.
+   * An expression as a function of the variables in a layout, or null if it is not affine with
+   * known slopes. Other variables may take part in the constant, which is NaN where they do.
    */
   public static @Nullable Affine of(Expression expression, Layout layout) {
     return new AffineAnalysis(layout).of(expression);
@@ -46,7 +46,8 @@ public record Affine(double[] constant, SparseMatrix slope) {
   }
 
   public Affine select(int[] picks) {
-    return new Affine(Arrays.stream(picks).mapToDouble(i -> constant[i]).toArray(), slope.select(picks));
+    return new Affine(
+        Arrays.stream(picks).mapToDouble(i -> constant[i]).toArray(), slope.select(picks));
   }
 
   /** This function less known values. */

@@ -47,7 +47,8 @@ final class AffineAnalysis {
       }
     }
     Affine form = form(expression);
-    return IntStream.range(0, form.slope().entries()).allMatch(k -> Double.isFinite(form.slope().value(k)))
+    return IntStream.range(0, form.slope().entries())
+            .allMatch(k -> Double.isFinite(form.slope().value(k)))
         ? form
         : null;
   }
@@ -65,7 +66,8 @@ final class AffineAnalysis {
     if (node instanceof Reference reference) {
       return Affine.part(layout.offset(reference.name()), node.size(), layout.size());
     } else if (node instanceof Gather gather) {
-      Affine sources = Affine.stack(node.arguments().stream().map(this::form).toList(), layout.size());
+      Affine sources =
+          Affine.stack(node.arguments().stream().map(this::form).toList(), layout.size());
       return select(sources, gather.positions());
     } else if (node instanceof Product product) {
       Affine matrix = new Affine(new double[node.size()], SparseMatrix.of(product.matrix()));
@@ -74,7 +76,9 @@ final class AffineAnalysis {
       Affine terms = form(node.arguments().get(0));
       SparseMatrix ones =
           SparseMatrix.ofRows(
-              1, terms.size(), (row, i) -> IntStream.range(0, terms.size()).forEach(j -> row.add(j, 1)));
+              1,
+              terms.size(),
+              (row, i) -> IntStream.range(0, terms.size()).forEach(j -> row.add(j, 1)));
       return new Affine(new double[1], ones).after(terms);
     } else if (node instanceof Elementwise elementwise
         && elementwise.function() instanceof Operator operator) {
@@ -101,7 +105,12 @@ final class AffineAnalysis {
               : null;
       case WHERE ->
           a instanceof Constant test
-              ? combine(size, b, i -> Math.abs(Math.signum(test.at(i))), arguments.get(2), i -> test.at(i) == 0 ? 1 : 0)
+              ? combine(
+                  size,
+                  b,
+                  i -> Math.abs(Math.signum(test.at(i))),
+                  arguments.get(2),
+                  i -> test.at(i) == 0 ? 1 : 0)
               : null;
       default -> null;
     };
@@ -127,7 +136,8 @@ final class AffineAnalysis {
               row.add(i, p.applyAsDouble(i));
               row.add(size + i, q.applyAsDouble(i));
             });
-    return new Affine(new double[size], factors).after(Affine.stack(List.of(first, second), layout.size()));
+    return new Affine(new double[size], factors)
+        .after(Affine.stack(List.of(first, second), layout.size()));
   }
 
   private @Nullable Affine repeated(Expression node, int size) {

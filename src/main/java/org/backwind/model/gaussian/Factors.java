@@ -66,7 +66,9 @@ public final class Factors {
   private static Matrix clippedRoot(Matrix matrix) {
     SymmetricEigen eigen = SymmetricEigen.of(matrix);
     double noise = matrix.rows() * Math.ulp(eigen.values()[matrix.rows() - 1]);
-    eigen.vectors().scaleRows(Arrays.stream(eigen.values()).map(v -> v > noise ? Math.sqrt(v) : 0).toArray());
+    eigen
+        .vectors()
+        .scaleRows(Arrays.stream(eigen.values()).map(v -> v > noise ? Math.sqrt(v) : 0).toArray());
     return eigen.vectors().t();
   }
 
@@ -82,7 +84,11 @@ public final class Factors {
   }
 
   private static void fill(
-      Correlation.Kernel kernel, DoubleUnaryOperator ofDistance, int firstRow, Matrix into, boolean lower) {
+      Correlation.Kernel kernel,
+      DoubleUnaryOperator ofDistance,
+      int firstRow,
+      Matrix into,
+      boolean lower) {
     Parallel.forRanges(
         into.rows(),
         ROWS_PER_TASK,

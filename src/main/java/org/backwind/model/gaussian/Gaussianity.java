@@ -52,7 +52,8 @@ public final class Gaussianity {
   public static @Nullable String family(Variable variable) {
     Prior prior = variable.prior();
     if (prior.family() != Family.NORMAL && prior.family() != Family.FLAT) {
-      return "the prior of %s is %s, not normal or flat".formatted(variable.name(), prior.family().jobName());
+      return "the prior of %s is %s, not normal or flat"
+          .formatted(variable.name(), prior.family().jobName());
     }
     return prior.truncated() ? "the prior of " + variable.name() + " has a bound" : null;
   }
@@ -62,7 +63,8 @@ public final class Gaussianity {
     if (prior.family() == Family.FLAT) {
       return null;
     }
-    List<Expression> lengths = prior.correlation() == null ? List.of() : prior.correlation().lengths();
+    List<Expression> lengths =
+        prior.correlation() == null ? List.of() : prior.correlation().lengths();
     return first(
         known("the prior sd of " + variable.name(), List.of(prior.parameters().get(1))),
         known("the correlation length of " + variable.name(), lengths),
@@ -83,7 +85,9 @@ public final class Gaussianity {
     return first(
         weight,
         known("modelError.sd", List.of(modelError.sd().source())),
-        known("modelError.timescale", persistence == null ? List.of() : List.of(persistence.timescale())),
+        known(
+            "modelError.timescale",
+            persistence == null ? List.of() : List.of(persistence.timescale())),
         hasKnownScale(observations, modelError)
             ? null
             : "modelError.scale makes the size of the errors depend on the variables");
@@ -97,7 +101,8 @@ public final class Gaussianity {
       case OBSERVED ->
           !observations.design()
               && observations.offset().source() instanceof Constant
-              && observations.terms().stream().allMatch(term -> modelError.of().contains(term.name()));
+              && observations.terms().stream()
+                  .allMatch(term -> modelError.of().contains(term.name()));
     };
   }
 

@@ -50,15 +50,17 @@ public final class Kronecker implements AutoCloseable {
   }
 
   /**
-   * A square root S with S·Sᵀ = K. Each factor's root is its Cholesky factor, or has columns of zeros
-   * if the factor is singular.
+   * A square root S with S·Sᵀ = K. Each factor's root is its Cholesky factor, or has columns of
+   * zeros if the factor is singular.
    */
   public static Kronecker root(Correlation correlation, double... lengths) {
     return build(correlation, lengths, Factors::root);
   }
 
   private static Kronecker build(
-      Correlation correlation, double[] kernelLengths, BiFunction<Correlation.Factor, Double, Part> maker) {
+      Correlation correlation,
+      double[] kernelLengths,
+      BiFunction<Correlation.Factor, Double, Part> maker) {
     double[] lengths = Factors.lengths(correlation, kernelLengths);
     List<Part> parts = new ArrayList<>();
     for (Correlation.Factor factor : correlation.factors()) {

@@ -59,6 +59,7 @@ public final class Layout {
   /** An element as a job would write it. */
   public String name(int element) {
     Variable owner = owner(element);
-    return owner.name() + (owner.size() == 1 ? "" : "[" + owner.labels().get(position(element)) + "]");
+    return owner.name()
+        + (owner.size() == 1 ? "" : "[" + owner.labels().get(position(element)) + "]");
   }
 }

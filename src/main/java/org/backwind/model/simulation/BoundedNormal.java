@@ -9,8 +9,8 @@ import org.backwind.model.distribution.Marginal;
 import org.backwind.model.gaussian.Kronecker;
 
 /**
- * A correlated standard normal y = S·z inside a box. Rejection is hopeless beyond a few elements, so
- * this is a Gibbs sampler on the independent z (Rodriguez-Yam, Davis and Scharf 2004).
+ * A correlated standard normal y = S·z inside a box. Rejection is hopeless beyond a few elements,
+ * so this is a Gibbs sampler on the independent z (Rodriguez-Yam, Davis and Scharf 2004).
  */
 final class BoundedNormal {
   /** The root is held densely. */

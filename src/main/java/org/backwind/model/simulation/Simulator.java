@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.UniformRandomProvider;
-import org.apache.commons.rng.sampling.distribution.TSampler;
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
+import org.apache.commons.rng.sampling.distribution.TSampler;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
@@ -48,7 +48,11 @@ public final class Simulator {
               truth.variables(),
               values,
               new Model(
-                  model.variables(), filled, model.totals(), model.quantities(), model.conditions()));
+                  model.variables(),
+                  filled,
+                  model.totals(),
+                  model.quantities(),
+                  model.conditions()));
         });
   }
 
@@ -59,7 +63,9 @@ public final class Simulator {
       double[] value =
           known == null
               ? PriorSampler.draw(variable, truth, seed)
-              : IntStream.range(0, variable.size()).mapToDouble(i -> known[i % known.length]).toArray();
+              : IntStream.range(0, variable.size())
+                  .mapToDouble(i -> known[i % known.length])
+                  .toArray();
       if (!Arrays.stream(value).allMatch(Double::isFinite)) {
         throw new ModelException(
             POINTER + "/truth",
@@ -92,7 +98,8 @@ public final class Simulator {
     double[] values = new double[observations.rows()];
     Arrays.fill(values, Double.NaN);
     for (int k = 0; k < rows.length; k++) {
-      values[rows[k]] = prediction.modelled(0, rows[k]) + errors[k] / Math.sqrt(prediction.weight(0));
+      values[rows[k]] =
+          prediction.modelled(0, rows[k]) + errors[k] / Math.sqrt(prediction.weight(0));
       if (!Double.isFinite(values[rows[k]])) {
         throw new ModelException(
             POINTER, "the simulated value of row " + rows[k] + " is " + values[rows[k]]);

@@ -54,11 +54,27 @@ class ErrorCovarianceTest {
       var persistence = new ModelError.Persistence(Expressions.constant(TIMESCALE), series, hours);
       var modelError =
           new ModelError(
-              PerRow.of(1), ModelError.Scale.CONSTANT, Set.of(), 2, new double[ALL], persistent ? persistence : null);
+              PerRow.of(1),
+              ModelError.Scale.CONSTANT,
+              Set.of(),
+              2,
+              new double[ALL],
+              persistent ? persistence : null);
       var model =
-          new ErrorModel(sd, dense ? Dense.source(measurement) : null, Expressions.constant(1), null, modelError);
+          new ErrorModel(
+              sd,
+              dense ? Dense.source(measurement) : null,
+              Expressions.constant(1),
+              null,
+              modelError);
       return new Observations(
-          List.of(), new double[ALL], new boolean[ALL], false, PerRow.of(0), model, Observations.Labels.NONE);
+          List.of(),
+          new double[ALL],
+          new boolean[ALL],
+          false,
+          PerRow.of(0),
+          model,
+          Observations.Labels.NONE);
     }
 
     double[][] covariance(double[] modelVariance, double timescale, double weight) {
@@ -69,7 +85,9 @@ class ErrorCovarianceTest {
           int j = rows[b];
           boolean linked = a == b || (persistent && series[i] == series[j]);
           double correlation = linked ? Math.exp(-Math.abs(hours[i] - hours[j]) / timescale) : 0;
-          r[a][b] = (measurement[i][j] + correlation * Math.sqrt(modelVariance[a] * modelVariance[b])) / weight;
+          r[a][b] =
+              (measurement[i][j] + correlation * Math.sqrt(modelVariance[a] * modelVariance[b]))
+                  / weight;
         }
       }
       return r;
@@ -90,13 +108,18 @@ class ErrorCovarianceTest {
     double[][] r = c.covariance(c.variance, TIMESCALE, 1);
     double[][] inverse = Dense.inverse(r);
     assertClose(c.errors.inverseDiagonal(), Dense.diagonal(inverse), 1e-11);
-    assertClose(IntStream.range(0, size).mapToDouble(j -> c.errors.covariance(2, j)).toArray(), r[2], 1e-14);
+    assertClose(
+        IntStream.range(0, size).mapToDouble(j -> c.errors.covariance(2, j)).toArray(),
+        r[2],
+        1e-14);
 
     Matrix whitener = Matrix.identity(size);
     c.errors.whiten(whitener);
     assertClose(org.backwind.linalg.Tiled.product(whitener.t(), whitener), inverse, 1e-11);
     assertClose(
-        IntStream.range(0, size).mapToDouble(i -> 1 / c.errors.innovationSd(i)).toArray(), whitener.diagonal(), 1e-12);
+        IntStream.range(0, size).mapToDouble(i -> 1 / c.errors.innovationSd(i)).toArray(),
+        whitener.diagonal(),
+        1e-12);
     Matrix solved = Matrix.identity(size);
     c.errors.solve(solved.t());
     assertClose(solved, inverse, 1e-11);
@@ -133,17 +156,25 @@ class ErrorCovarianceTest {
     for (int i = 0; i < size; i++) {
       double[] e = unit[i];
       byResidual[i] = slope(h -> Dense.logNormal(Dense.plus(r, h, e), covariance));
-      byVariance[i] = slope(h -> Dense.logNormal(r, c.covariance(Dense.plus(c.variance, h, e), TIMESCALE, weight)));
+      byVariance[i] =
+          slope(
+              h ->
+                  Dense.logNormal(
+                      r, c.covariance(Dense.plus(c.variance, h, e), TIMESCALE, weight)));
     }
     assertClose(gradient.byResidual, byResidual, 1e-6);
     assertClose(gradient.byModelVariance, byVariance, 1e-6);
     assertClose(
         new double[] {gradient.byTimescale},
-        new double[] {slope(h -> Dense.logNormal(r, c.covariance(c.variance, TIMESCALE + h, weight)))},
+        new double[] {
+          slope(h -> Dense.logNormal(r, c.covariance(c.variance, TIMESCALE + h, weight)))
+        },
         1e-6);
     assertClose(
         new double[] {gradient.byWeight},
-        new double[] {slope(h -> Dense.logNormal(r, c.covariance(c.variance, TIMESCALE, weight + h)))},
+        new double[] {
+          slope(h -> Dense.logNormal(r, c.covariance(c.variance, TIMESCALE, weight + h)))
+        },
         1e-6);
   }
 

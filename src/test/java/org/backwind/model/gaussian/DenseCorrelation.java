@@ -10,7 +10,10 @@ public final class DenseCorrelation {
   private DenseCorrelation() {}
 
   public static double[][] of(Correlation correlation) {
-    return correlation.factors().stream().map(DenseCorrelation::of).reduce(Dense::kronecker).orElseThrow();
+    return correlation.factors().stream()
+        .map(DenseCorrelation::of)
+        .reduce(Dense::kronecker)
+        .orElseThrow();
   }
 
   private static double[][] of(Correlation.Factor factor) {

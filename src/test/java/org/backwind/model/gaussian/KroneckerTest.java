@@ -35,7 +35,8 @@ class KroneckerTest {
                 kernel(shape, points),
                 new Correlation.Identity(2),
                 kernel(shape, Dense.random(random, 2, 1)),
-                new Correlation.Given(Dense.source(new double[][] {{1, -1, 0}, {-1, 1, 0}, {0, 0, 1}}))));
+                new Correlation.Given(
+                    Dense.source(new double[][] {{1, -1, 0}, {-1, 1, 0}, {0, 0, 1}}))));
     Collections.shuffle(factors, random);
     Correlation correlation = new Correlation(factors);
     double[][] expected = DenseCorrelation.of(correlation);

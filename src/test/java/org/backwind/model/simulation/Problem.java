@@ -71,8 +71,10 @@ public final class Problem {
 
   /** Points on a line, one unit apart, with the correlation exp(−distance / length). */
   public static Correlation chain(int size, Expression length) {
-    double[][] points = IntStream.range(0, size).mapToObj(i -> new double[] {i}).toArray(double[][]::new);
-    return new Correlation(List.of(new Correlation.Kernel(KernelShape.EXPONENTIAL, length, points)));
+    double[][] points =
+        IntStream.range(0, size).mapToObj(i -> new double[] {i}).toArray(double[][]::new);
+    return new Correlation(
+        List.of(new Correlation.Kernel(KernelShape.EXPONENTIAL, length, points)));
   }
 
   public static double[] filled(int size, double value) {
@@ -135,12 +137,16 @@ public final class Problem {
             : new ModelError.Persistence(
                 hours, IntStream.range(0, rows).map(row -> row % 3).toArray(), times(1));
     modelError =
-        new ModelError(new PerRow(sigma, null), scale, Set.of("flux"), 2, new double[rows], persistence);
+        new ModelError(
+            new PerRow(sigma, null), scale, Set.of("flux"), 2, new double[rows], persistence);
     return this;
   }
 
   private double[] times(double unitsPerHour) {
-    return IntStream.range(0, rows).map(row -> row / 3).mapToDouble(h -> h * unitsPerHour).toArray();
+    return IntStream.range(0, rows)
+        .map(row -> row / 3)
+        .mapToDouble(h -> h * unitsPerHour)
+        .toArray();
   }
 
   public Model design() {
@@ -158,10 +164,13 @@ public final class Problem {
   private Model model(double[] values, boolean design) {
     boolean[] used = new boolean[rows];
     IntStream.range(0, rows).forEach(row -> used[row] = use.test(row));
-    String[] sites = IntStream.range(0, rows).mapToObj(row -> SITES.get(row % 3)).toArray(String[]::new);
+    String[] sites =
+        IntStream.range(0, rows).mapToObj(row -> SITES.get(row % 3)).toArray(String[]::new);
     Observations observations =
         new Observations(
-            List.of(new Observations.Term("flux", flux, MatrixSource.of(rows, size, sensitivity), null)),
+            List.of(
+                new Observations.Term(
+                    "flux", flux, MatrixSource.of(rows, size, sensitivity), null)),
             values,
             used,
             design,
@@ -170,6 +179,7 @@ public final class Problem {
             new Observations.Labels(sites, times(3600), "ppb"));
     List<Variable> variables = new ArrayList<>(List.of(variable("flux", size, prior)));
     variables.addAll(others);
-    return new Model(variables, observations, List.copyOf(totals), List.copyOf(quantities), List.of());
+    return new Model(
+        variables, observations, List.copyOf(totals), List.copyOf(quantities), List.of());
   }
 }

@@ -59,8 +59,10 @@ class SimulatorTest {
     Simulator.Simulation simulation = Simulator.simulate(problem.design(), level, 1);
 
     assertThat(simulation.truth().get("flux")).containsExactly(Problem.filled(4, 50), within(0.05));
-    assertThat(Simulator.simulate(problem.design(), level, 1).values()).isEqualTo(simulation.values());
-    assertThat(Simulator.simulate(problem.design(), level, 2).values()).isNotEqualTo(simulation.values());
+    assertThat(Simulator.simulate(problem.design(), level, 1).values())
+        .isEqualTo(simulation.values());
+    assertThat(Simulator.simulate(problem.design(), level, 2).values())
+        .isNotEqualTo(simulation.values());
     assertThatThrownBy(() -> problem.simulate(1))
         .isInstanceOf(ModelException.class)
         .hasMessageContaining("level");
@@ -109,7 +111,8 @@ class SimulatorTest {
   private static double[] residuals(Problem problem, IntToDoubleFunction sd) {
     double[] values =
         Simulator.simulate(problem.design(), Map.of("flux", new double[] {2}), 1).values();
-    Arrays.setAll(values, row -> (values[row] - 100 - signal(problem, row)) / sd.applyAsDouble(row));
+    Arrays.setAll(
+        values, row -> (values[row] - 100 - signal(problem, row)) / sd.applyAsDouble(row));
     return values;
   }
 
