@@ -198,10 +198,6 @@ public final class Blas {
 
   static void copy(Matrix x, Matrix y) {
     checkShapes(x, y);
-    if (y.transposed) {
-      copy(x.t(), y.t());
-      return;
-    }
     for (int i = 0; i < y.rows() && y.columns() > 0; i++) {
       openblas_nolapack.cblas_dcopy(x.columns(), x.pointer(i), x.step(), y.pointer(i), 1);
     }
@@ -235,7 +231,7 @@ public final class Blas {
     return x.columns();
   }
 
-  private static void checkShapes(Matrix x, Matrix y) {
+  static void checkShapes(Matrix x, Matrix y) {
     if (x.rows() != y.rows() || x.columns() != y.columns()) {
       throw new IllegalArgumentException(shape(x) + " and " + shape(y) + " differ");
     }

@@ -1,6 +1,7 @@
 package org.backwind.linalg;
 
 import java.lang.ref.Reference;
+import org.backwind.model.gaussian.Layout;
 import org.bytedeco.javacpp.FloatPointer;
 import org.nd4j.linalg.api.buffer.DataType;
 

@@ -24,11 +24,10 @@ public final class Gram {
     void rowsDone(int rows);
   }
 
-  /** The memory that {@link #of} needs besides its result. */
-  public static long scratchBytes(int width) {
-    long own =
-        width <= WIDEST_PRIVATE ? Parallel.threads() * (long) (width + BLOCK_ROWS) : CHUNK_ROWS;
-    return own * width * Double.BYTES;
+  /** The number of values that {@link #of} holds besides its result. */
+  public static double scratchValues(long width, long rows) {
+    boolean chunked = width <= WIDEST_PRIVATE && rows > 2 * CHUNK_ROWS;
+    return (double) width * (chunked ? Parallel.threads() * (width + BLOCK_ROWS) : Math.min(rows, CHUNK_ROWS));
   }
 
   /** The lower triangle of Aᵀ·A. */

@@ -3,6 +3,7 @@ package org.backwind.linalg;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.backwind.model.gaussian.Layout;
 import org.bytedeco.javacpp.DoublePointer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -11,6 +12,8 @@ import org.nd4j.linalg.api.buffer.DataType;
 public final class Matrix extends Strided<Matrix, double[]> implements MatrixSource {
   /** The side of the squares in which a transpose is copied, so that both sides stay in cache. */
   private static final int TRANSPOSE_TILE = 64;
+
+  private static final int VALUES_PER_TASK = 1 << 18;
 
   private final DoublePointer pointer;
 
@@ -120,8 +123,12 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
 
   /** Takes the values of a matrix of the same shape. */
   public void assign(Matrix source) {
-    if (source.transposed == transposed) {
-      Blas.copy(source, this);
+    Blas.checkShapes(source, this);
+    if (transposed) {
+      t().assign(source.t());
+      return;
+    } else if (!source.transposed) {
+      byRows((from, to) -> Blas.copy(source.rows(from, to), rows(from, to)));
       return;
     }
     for (int i = 0; i < rows(); i += TRANSPOSE_TILE) {
@@ -150,20 +157,31 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
     }
   }
 
+  public void scale(double factor) {
+    if (factor != 1) {
+      double[] factors = new double[rows()];
+      Arrays.fill(factors, factor);
+      scaleRows(factors);
+    }
+  }
+
   /** Multiplies column j by {@code factors[j]}. */
   public void scaleColumns(double[] factors) {
     if (transposed) {
       t().scaleRows(factors);
       return;
     }
-    double[] row = new double[columns()];
-    for (int i = 0; i < rows(); i++) {
-      getRow(i, row);
-      for (int j = 0; j < row.length; j++) {
-        row[j] *= factors[j];
-      }
-      putRow(i, row);
-    }
+    byRows(
+        (from, to) -> {
+          double[] row = new double[columns()];
+          for (int i = from; i < to; i++) {
+            getRow(i, row);
+            for (int j = 0; j < row.length; j++) {
+              row[j] *= factors[j];
+            }
+            putRow(i, row);
+          }
+        });
   }
 
   /** Multiplies row i by {@code factors[i]}. */
@@ -172,26 +190,37 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
       t().scaleColumns(factors);
       return;
     }
-    for (int i = 0; i < rows(); i++) {
-      Blas.scaleRow(factors[i], this, i);
+    byRows((from, to) -> IntStream.range(from, to).forEach(i -> Blas.scaleRow(factors[i], this, i)));
+  }
+
+  /** The inner product of each row with the same row of another matrix. */
+  public double[] rowProducts(Matrix other) {
+    double[] products = new double[rows()];
+    if (transposed && other.transposed) {
+      double[] mine = new double[rows()];
+      double[] theirs = other == this ? mine : new double[rows()];
+      for (int j = 0; j < columns(); j++) {
+        t().getRow(j, mine);
+        if (other != this) {
+          other.t().getRow(j, theirs);
+        }
+        for (int i = 0; i < products.length; i++) {
+          products[i] += mine[i] * theirs[i];
+        }
+      }
+    } else {
+      Arrays.setAll(products, i -> Blas.dot(this, i, other, i));
     }
+    return products;
   }
 
   /** The squared length of each row. */
   public double[] rowSquares() {
-    double[] squares = new double[rows()];
-    if (transposed) {
-      double[] column = new double[rows()];
-      for (int j = 0; j < columns(); j++) {
-        t().getRow(j, column);
-        for (int i = 0; i < squares.length; i++) {
-          squares[i] += column[i] * column[i];
-        }
-      }
-    } else {
-      Arrays.setAll(squares, i -> Blas.dot(this, i, this, i));
-    }
-    return squares;
+    return rowProducts(this);
+  }
+
+  public boolean isZero() {
+    return IntStream.range(0, rows()).allMatch(i -> Arrays.stream(getRow(i)).allMatch(v -> v == 0));
   }
 
   public double sumOfSquares() {
@@ -219,6 +248,11 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
     for (int i = 0; i < Math.min(rows(), columns()); i++) {
       block(i, i + 1, i + 1, columns()).putRow(0, zeros);
     }
+  }
+
+  /** Shares a pass over the rows between the cores, if it is long enough to gain by that. */
+  private void byRows(Parallel.RangeTask task) {
+    Parallel.forRanges(rows(), Math.max(1, VALUES_PER_TASK / Math.max(1, columns())), task);
   }
 
   DoublePointer pointer() {

@@ -21,7 +21,7 @@ final class Memory {
   private final Pointer start;
   private final DoubleBuffer[] doubles;
   private final FloatBuffer[] floats;
-  private final @Nullable Workspace owner = Workspace.current();
+  private @Nullable Workspace owner = Workspace.current();
   private boolean freed;
 
   Memory(DataType type, long length) {
@@ -52,6 +52,16 @@ final class Memory {
   void check() {
     if (freed) {
       throw new IllegalStateException("the matrix has been freed");
+    }
+  }
+
+  synchronized void move(Workspace from, @Nullable Workspace to) {
+    if (owner == from) {
+      from.remove(this);
+      owner = to;
+      if (to != null) {
+        to.add(this);
+      }
     }
   }
 

@@ -5,14 +5,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the entries of a {@link SparseMatrix}, row after row, and leaves out zeros. */
-final class SparseBuilder {
+public final class SparseBuilder {
   private final int[] starts;
   private int[] columns = new int[16];
   private double[] values = new double[16];
   private int rows;
   private int size;
 
-  SparseBuilder(int rows) {
+  public SparseBuilder(int rows) {
     starts = new int[rows + 1];
   }
 
@@ -20,7 +20,7 @@ final class SparseBuilder {
     return size;
   }
 
-  void add(int column, double value) {
+  public void add(int column, double value) {
     if (value != 0) {
       if (size == values.length) {
         columns = Arrays.copyOf(columns, Math.multiplyExact(size, 2));
@@ -31,8 +31,12 @@ final class SparseBuilder {
     }
   }
 
-  void endRow() {
+  public void endRow() {
     starts[++rows] = size;
+  }
+
+  public SparseMatrix build(int width) {
+    return join(List.of(this), width, null);
   }
 
   /** The rows of all the parts, in order. */

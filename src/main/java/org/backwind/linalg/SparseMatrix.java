@@ -69,7 +69,7 @@ public final class SparseMatrix implements MatrixSource {
       builder.endRow();
       row.clear();
     }
-    return SparseBuilder.join(List.of(builder), width, null);
+    return builder.build(width);
   }
 
   /** The rows of all the parts, in order. */
@@ -83,7 +83,7 @@ public final class SparseMatrix implements MatrixSource {
         builder.endRow();
       }
     }
-    return SparseBuilder.join(List.of(builder), width, null);
+    return builder.build(width);
   }
 
   /** The source itself if it is sparse, else a copy without its zeros. */

@@ -27,6 +27,11 @@ public final class SparseRow {
     return values[columns[entry]];
   }
 
+  /** The value in a column, touched or not. */
+  public double at(int column) {
+    return values[column];
+  }
+
   public void add(int column, double value) {
     if (!touched[column]) {
       touched[column] = true;

@@ -42,6 +42,14 @@ public final class Tiled {
     return c;
   }
 
+  /** a·bᵀ, where that is known to be symmetric. */
+  public static Matrix symmetricProduct(Matrix a, Matrix b) {
+    Matrix c = Matrix.zeros(a.rows(), a.rows());
+    gemmLower(1, a, b, 0, c);
+    c.mirrorLower();
+    return c;
+  }
+
   /** The lower triangle of c ← α·a·aᵀ + β·c. */
   public static void syrk(double alpha, Matrix a, double beta, Matrix c) {
     gemmLower(alpha, a, a, beta, c);
@@ -110,11 +118,12 @@ public final class Tiled {
   }
 
   /** The size of equal pieces, as a multiple of the widest vector register. */
-  static int even(int length, int pieces) {
+  public static int even(int length, int pieces) {
     return Math.max(1, pieces(length, 8 * pieces)) * 8;
   }
 
-  static int pieces(int length, int size) {
+  /** How many pieces of a size cover a length. */
+  public static int pieces(int length, int size) {
     return length == 0 ? 0 : (length - 1) / size + 1;
   }
 }

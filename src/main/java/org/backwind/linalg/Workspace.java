@@ -33,6 +33,15 @@ public final class Workspace implements AutoCloseable {
     }
   }
 
+  /** Does work, and frees all the matrices that it made but the one that it returns. */
+  public static Matrix keeping(Supplier<Matrix> work) {
+    try (Workspace workspace = open()) {
+      Matrix result = work.get();
+      result.memory.move(workspace, workspace.outer);
+      return result;
+    }
+  }
+
   /** Does work, and frees all the matrices that it made. */
   public static void run(Runnable work) {
     Workspace workspace = open();

@@ -23,8 +23,6 @@ public final class Kronecker implements AutoCloseable {
   interface Part extends AutoCloseable {
     int size();
 
-    double get(int i, int j);
-
     /** b ← F·b, or Fᵀ·b. */
     void multiply(Matrix b, boolean transposed);
 
@@ -74,22 +72,6 @@ public final class Kronecker implements AutoCloseable {
 
   public int size() {
     return parts.stream().mapToInt(Part::size).reduce(1, Math::multiplyExact);
-  }
-
-  public double get(int i, int j) {
-    double product = 1;
-    for (int f = parts.size() - 1, row = i, column = j; f >= 0; f--) {
-      int size = parts.get(f).size();
-      product *= parts.get(f).get(row % size, column % size);
-      row /= size;
-      column /= size;
-    }
-    return product;
-  }
-
-  /** One factor alone, which shares its matrix. */
-  public Kronecker only(int factor) {
-    return new Kronecker(List.of(parts.get(factor)));
   }
 
   /** The product of all factors but one, which shares their matrices. */
@@ -175,11 +157,6 @@ public final class Kronecker implements AutoCloseable {
 
   private record Unit(int size) implements Part {
     @Override
-    public double get(int i, int j) {
-      return i == j ? 1 : 0;
-    }
-
-    @Override
     public void multiply(Matrix b, boolean transposed) {}
   }
 
@@ -190,11 +167,6 @@ public final class Kronecker implements AutoCloseable {
     @Override
     default int size() {
       return matrix().rows();
-    }
-
-    @Override
-    default double get(int i, int j) {
-      return matrix().get(i, j);
     }
 
     @Override
@@ -223,11 +195,6 @@ public final class Kronecker implements AutoCloseable {
     @Override
     public int size() {
       return kernel.size();
-    }
-
-    @Override
-    public double get(int i, int j) {
-      return kernel.shape().correlation(kernel.distance(i, j) / length);
     }
 
     @Override

@@ -1,0 +1,61 @@
+package org.backwind.inference;
+
+import java.util.Map;
+import java.util.Objects;
+import org.backwind.arrays.DataArray;
+import org.backwind.inference.analytic.AnalyticEngine;
+import org.backwind.inference.mcmc.McmcEngine;
+import org.backwind.inference.mcmc.SampledPosterior;
+import org.backwind.linalg.Workspace;
+import org.backwind.model.Engine;
+import org.backwind.model.Model;
+import org.backwind.model.ModelException;
+import org.backwind.model.Sampling;
+import org.backwind.model.gaussian.Gaussianity;
+
+/** Picks the engine for a model. */
+public final class Engines {
+  private Engines() {}
+
+  /** @throws ModelException if the engine that is asked for cannot solve the model */
+  public static void check(Model model, Engine engine, Sampling sampling) {
+    if (exact(model, engine, sampling)) {
+      AnalyticEngine.check(model);
+      return;
+    }
+    if (model.observations() != null && model.observations().design()) {
+      throw new ModelException(
+          "/observations/values",
+          "Only the analytic engine can do without values, and this job needs the sampler since "
+              + Objects.requireNonNullElse(Gaussianity.obstacle(model), "it asks for it")
+              + ". Give values, or simulate them.");
+    }
+    Workspace.run(() -> McmcEngine.check(model));
+  }
+
+  public static Posterior solve(Model model, Engine engine, Sampling sampling, Monitor monitor) {
+    return exact(model, engine, sampling) ? AnalyticEngine.solve(model, monitor) : McmcEngine.solve(model, sampling, monitor);
+  }
+
+  /** The posterior whose {@link Posterior#state()} was stored. */
+  public static Posterior restore(Model model, Map<String, DataArray> state) {
+    return SampledPosterior.wrote(state) ? SampledPosterior.restore(model, state) : AnalyticEngine.restore(model, state);
+  }
+
+  /** An estimate of the most memory that solving takes, in the heap and off it. */
+  public static long memoryBytes(Model model, Engine engine, Sampling sampling) {
+    return exact(model, engine, sampling) ? AnalyticEngine.memoryBytes(model) : McmcEngine.memoryBytes(model, sampling);
+  }
+
+  private static boolean exact(Model model, Engine engine, Sampling sampling) {
+    if (engine == Engine.MCMC || (engine == Engine.AUTO && sampling.metropolisSteps() != null)) {
+      return false;
+    }
+    String obstacle = Gaussianity.obstacle(model);
+    if (obstacle != null && engine == Engine.ANALYTIC) {
+      throw new ModelException(
+          "/engine", "The analytic engine needs a Gaussian posterior, but " + obstacle + ". Use \"auto\" or \"mcmc\".");
+    }
+    return obstacle == null;
+  }
+}

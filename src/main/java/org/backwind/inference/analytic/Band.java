@@ -1,0 +1,86 @@
+package org.backwind.inference.analytic;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.backwind.linalg.Products;
+
+/**
+ * Where J is not zero, slab by slab. With the rows sorted by the slabs that they see, slab t is seen
+ * only by the rows from {@code first[t]} up to {@code end[t]}. An observation that sees only the last
+ * few time steps makes this a narrow band.
+ *
+ * @param order the rows that see any slab, sorted
+ */
+record Band(Slabs slabs, int[] order, int[] first, int[] end) {
+  /** The most memory that the tiles of a band may take. */
+  static final long MOST_BYTES = 4L << 30;
+
+  /** Reads J once, unless there is only one slab. */
+  static Band cheapest(Stack readings, List<Slabs> candidates) {
+    int[][] lowest = new int[candidates.size()][readings.size()];
+    int[][] highest = new int[candidates.size()][readings.size()];
+    if (candidates.size() > 1) {
+      readings.forEachRow(
+          (i, row, constant) -> {
+            for (int c = 1; c < candidates.size(); c++) {
+              int[] slab = candidates.get(c).slab();
+              int low = Integer.MAX_VALUE;
+              int high = -1;
+              for (int entry = 0; entry < row.size(); entry++) {
+                int t = slab[row.column(entry)];
+                low = t < 0 ? low : Math.min(low, t);
+                high = Math.max(high, t);
+              }
+              lowest[c][i] = low;
+              highest[c][i] = high;
+            }
+          });
+    }
+    return IntStream.range(0, candidates.size())
+        .mapToObj(c -> of(candidates.get(c), lowest[c], highest[c]))
+        .min(Comparator.comparingDouble(Band::flops))
+        .orElseThrow();
+  }
+
+  private static Band of(Slabs slabs, int[] lowest, int[] highest) {
+    int[] order =
+        IntStream.range(0, lowest.length)
+            .filter(i -> highest[i] >= 0)
+            .boxed()
+            .sorted(Comparator.comparingInt(i -> lowest[i] + highest[i]))
+            .mapToInt(i -> i)
+            .toArray();
+    int[] first = new int[slabs.count()];
+    int[] end = new int[slabs.count()];
+    for (int k = 0; k < order.length; k++) {
+      for (int t = lowest[order[k]]; t <= highest[order[k]]; t++) {
+        first[t] = end[t] == 0 ? k : first[t];
+        end[t] = k + 1;
+      }
+    }
+    return new Band(slabs, order, first, end);
+  }
+
+  int height(int slab) {
+    return end[slab] - first[slab];
+  }
+
+  double values() {
+    return IntStream.range(0, slabs.count()).mapToDouble(this::height).sum() * slabs.width();
+  }
+
+  double bytes() {
+    return values() * Double.BYTES * (slabs.block() == null ? 1 : 2);
+  }
+
+  double flops() {
+    double count = slabs.count();
+    if (!slabs.coupled()) {
+      double squares = IntStream.range(0, slabs.count()).mapToDouble(t -> Math.pow(height(t), 2)).sum();
+      return 2 * values() * (slabs.innerFlops() + 4 * Products.SPARSE_PENALTY) + 2 * squares * slabs.width();
+    }
+    return 2 * values() * (slabs.innerFlops() + order.length + Products.SPARSE_PENALTY * count)
+        + 2 * count * count * count * slabs.width();
+  }
+}

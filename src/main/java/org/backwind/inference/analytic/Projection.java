@@ -1,0 +1,47 @@
+package org.backwind.inference.analytic;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.DoubleConsumer;
+import java.util.stream.IntStream;
+import org.backwind.linalg.Matrix;
+import org.jspecify.annotations.Nullable;
+
+/** The two costly products of the m × m form, for one independent part of the prior. */
+interface Projection extends AutoCloseable {
+  /** Adds J·B·Jᵀ to the lower triangle of a matrix. */
+  void addSignalCovariance(Matrix sum, DoubleConsumer progress);
+
+  /** Adds the diagonal of B·Jᵀ·P·J·B, for a symmetric P, to a vector as long as the state. */
+  void addExplainedVariance(Matrix precision, double[] sum, DoubleConsumer progress);
+
+  @Override
+  default void close() {}
+
+  /** The cheapest projection for each correlated block, and one for all the other elements. */
+  static List<Projection> of(Stack readings, BlockPrior prior) {
+    List<Projection> projections = new ArrayList<>();
+    BitSet independent = new BitSet();
+    IntStream.range(0, prior.size()).filter(j -> prior.sd(j) > 0).forEach(independent::set);
+    for (BlockPrior.Block block : prior.blocks()) {
+      independent.clear(block.offset(), block.offset() + block.size());
+      int[] elements = IntStream.range(block.offset(), block.offset() + block.size()).toArray();
+      projections.add(cheapest(readings, prior, elements, block));
+    }
+    if (!independent.isEmpty()) {
+      projections.add(cheapest(readings, prior, independent.stream().toArray(), null));
+    }
+    return projections;
+  }
+
+  private static Projection cheapest(Stack all, BlockPrior prior, int[] elements, BlockPrior.@Nullable Block block) {
+    Stack readings = all.touching(j -> Arrays.binarySearch(elements, j) >= 0);
+    StreamedProjection streamed = new StreamedProjection(readings, prior, elements);
+    Band band = Band.cheapest(readings, Slabs.candidates(prior.size(), elements, block));
+    return band.bytes() <= Band.MOST_BYTES && band.flops() < streamed.flops()
+        ? new BandedProjection(readings, prior, band)
+        : streamed;
+  }
+}

@@ -1,0 +1,38 @@
+package org.backwind.inference.analytic;
+
+import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
+import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Parallel;
+
+/** The posterior of the innovations of a {@link StatePrior}, given some {@link Readings}. */
+interface Solution extends Spread {
+  double[] mean();
+
+  /** Draws from N(0, Σ), one in each row. */
+  Matrix noise(int count, ContinuousSampler normal);
+
+  /** The misfit of all the readings plus the prior cost, at the mean. */
+  double cost();
+
+  double priorCost();
+
+  /** log det of the covariance that the prior predicts for the readings. */
+  double logDeterminant();
+
+  /** tr(Σ·Jᵀ·R⁻¹·J) over all the readings. */
+  double trace();
+
+  /** A matrix of independent standard normal values. */
+  static Matrix standardNormal(int rows, int columns, ContinuousSampler normal) {
+    Matrix matrix = Matrix.zeros(rows, columns);
+    double[] row = new double[columns];
+    for (int i = 0; i < rows; i++) {
+      Parallel.checkCancelled();
+      for (int j = 0; j < columns; j++) {
+        row[j] = normal.sample();
+      }
+      matrix.putRow(i, row);
+    }
+    return matrix;
+  }
+}
