@@ -1,0 +1,58 @@
+package org.backwind.files;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import org.backwind.database.Blobs;
+import org.backwind.node.DataFolder;
+import org.backwind.node.Settings;
+import org.backwind.node.Sizes;
+import org.backwind.web.Problem;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/** Keeps each owner within their storage, and the disk from filling. */
+@Component
+public final class StorageLimits {
+  private final Settings.Limits limits;
+  private final DataFolder folder;
+
+  /** Summing an owner's blobs for each small job would cost more than solving it. */
+  private final LoadingCache<String, AtomicLong> used;
+
+  StorageLimits(Settings settings, DataFolder folder, Blobs blobs) {
+    this.folder = folder;
+    limits = settings.limits();
+    used =
+        Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofSeconds(2))
+            .build(owner -> new AtomicLong(blobs.bytesOf(owner)));
+  }
+
+  /** Counts bytes that are about to be stored, or refuses them. */
+  public void charge(String owner, long bytes) {
+    checkDisk(bytes);
+    long limit = limits.storage().toBytes();
+    long total = used.get(owner).addAndGet(bytes);
+    if (total > limit) {
+      recount(owner);
+      throw new Problem(
+          HttpStatus.CONTENT_TOO_LARGE,
+          "You store %s, and %s more would pass your limit of %s. Delete some jobs or files."
+              .formatted(Sizes.text(total - bytes), Sizes.text(bytes), Sizes.text(limit)));
+    }
+  }
+
+  /** Call this once something of the owner's is deleted. */
+  public void recount(String owner) {
+    used.invalidate(owner);
+  }
+
+  /** Postgres stops altogether on a full disk, and then nothing can even be deleted. */
+  void checkDisk(long bytes) {
+    if (folder.scratch().toFile().getUsableSpace() - bytes < limits.freeDisk().toBytes()) {
+      throw new Problem(HttpStatus.INSUFFICIENT_STORAGE, "The server's disk is too full for this.");
+    }
+  }
+}

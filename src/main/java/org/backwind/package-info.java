@@ -1,0 +1,5 @@
+/** Backwind, a web service for atmospheric emissions inversion. */
+@NullMarked
+package org.backwind;
+
+import org.jspecify.annotations.NullMarked;

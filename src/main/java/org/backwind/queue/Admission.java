@@ -1,0 +1,74 @@
+package org.backwind.queue;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.backwind.node.Settings;
+import org.backwind.web.Problem;
+import org.backwind.web.RequestMemory;
+import org.springframework.http.HttpStatus;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Refuses at once the tasks that should not join the queue. */
+@Component
+public final class Admission {
+  private final TaskQueue queue;
+  private final JdbcClient jdbc;
+  private final Settings settings;
+
+  Admission(TaskQueue queue, JdbcClient jdbc, Settings settings, MeterRegistry meters) {
+    this.queue = queue;
+    this.jdbc = jdbc;
+    this.settings = settings;
+    Gauge.builder("backwind.queue.depth", () -> queue.count(false))
+        .description("Tasks that wait for a worker")
+        .register(meters);
+    Gauge.builder("backwind.queue.running", () -> queue.count(true))
+        .description("Tasks that workers hold")
+        .register(meters);
+  }
+
+  public void checkLength(String owner) {
+    int limit = settings.limits().queueLength();
+    if (queue.lengthFor(owner) >= limit) {
+      throw new Problem(
+          HttpStatus.TOO_MANY_REQUESTS,
+          "You have %d jobs queued or running, which is the limit. Wait for some to end."
+              .formatted(limit));
+    }
+  }
+
+  /** Compares with the largest live worker or, while there is none, with this process. */
+  public void checkMemory(String what, long bytes) {
+    long limit =
+        jdbc.sql(
+                """
+                select coalesce(max(memory_bytes), ?) from workers
+                where seen_at > now() - interval '1 minute'
+                """)
+            .param(settings.memoryBytes())
+            .query(Long.class)
+            .single();
+    if (bytes > limit) {
+      throw RequestMemory.tooLarge(what, bytes, limit);
+    }
+  }
+
+  /** Records that a worker process is alive, and how large a task it can take. */
+  public void announce(String worker, long memoryBytes) {
+    jdbc.sql(
+            """
+            insert into workers (name, memory_bytes) values (?, ?)
+            on conflict (name) do update set seen_at = now()
+            """)
+        .params(worker, memoryBytes)
+        .update();
+  }
+
+  /** Forgets a worker process that is stopping, and those that were killed. */
+  public void retire(String worker) {
+    jdbc.sql("delete from workers where name = ? or seen_at < now() - interval '1 day'")
+        .param(worker)
+        .update();
+  }
+}

@@ -1,0 +1,183 @@
+package org.backwind.queue;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.backwind.database.Notifications;
+import org.backwind.database.Notifications.Event;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * db-scheduler's table. The library polls, keeps heartbeats and finds dead workers; the statements
+ * here add what it lacks: fairness, admission by memory, and a fence on an attempt's writes.
+ *
+ * <p>A transaction that changes both a task and its inversion takes the task first.
+ */
+@Component
+public final class TaskQueue {
+  public static final String TASK_NAME = "compute";
+
+  private static final String HELD =
+      " where task_name = 'compute' and task_instance = :id and version = :token";
+
+  private final JdbcClient jdbc;
+  private final Notifications notifications;
+
+  TaskQueue(JdbcClient jdbc, Notifications notifications) {
+    this.jdbc = jdbc;
+    this.notifications = notifications;
+  }
+
+  /**
+   * Adds a task unless it is there already. Owners take turns (start-time fair queueing): a task's
+   * turn follows its owner's last one, but is no earlier than the turn now being served.
+   */
+  public void add(Task task) {
+    jdbc.sql(
+            """
+            insert into scheduled_tasks
+              (task_name, task_instance, inversion_id, artifact, owner, memory_bytes, quick, turn)
+            values ('compute', gen_random_uuid(), :inversion, :artifact, :owner, :memoryBytes, :quick,
+              greatest(0,
+                (select max(turn) + 1 from scheduled_tasks where owner = :owner),
+                least((select max(turn) from scheduled_tasks where picked),
+                      (select min(turn) from scheduled_tasks where not picked))))
+            on conflict (inversion_id, artifact) do nothing
+            """)
+        .paramSource(task)
+        .update();
+    notifications.send(Event.QUEUED, task.inversion());
+  }
+
+  /**
+   * Takes the task whose turn it is, among those for which there is a slot. If that one does not
+   * fit beside the running ones, takes none, so that a stream of small tasks cannot starve it.
+   */
+  public Optional<Claim> claimNext(String worker, Room room) {
+    return claim(worker, room, "memory_bytes <= :totalMemory");
+  }
+
+  /** Takes the first quick task that fits now, out of turn. */
+  public Optional<Claim> claimQuick(String worker, Room room) {
+    return claim(
+        worker, room, "quick and memory_bytes <= :freeMemory and consecutive_failures = 0");
+  }
+
+  private Optional<Claim> claim(String worker, Room room, String eligible) {
+    return jdbc.sql(
+            """
+            with head as (
+              select task_name, task_instance from scheduled_tasks
+              where not picked and case when quick then :forQuick else :forLong end and %s
+              order by turn, execution_time limit 1 for update skip locked),
+            claimed as (
+              update scheduled_tasks t
+              set picked = true, picked_by = :worker, last_heartbeat = now(), version = version + 1
+              from head
+              where (t.task_name, t.task_instance) = (head.task_name, head.task_instance)
+                and memory_bytes <= :freeMemory and (consecutive_failures = 0 or :idle)
+              returning t.*),
+            started as (
+              update inversions set status = 'running', phase = 'reading', started_at = now()
+              where id = (select inversion_id from claimed where artifact = :result))
+            select *, extract(epoch from now() - execution_time) as waited from claimed
+            """
+                .formatted(eligible))
+        .param("worker", worker)
+        .param("result", Task.RESULT)
+        .param("forQuick", room.forQuick())
+        .param("forLong", room.forLong())
+        .param("freeMemory", room.freeMemory())
+        .param("totalMemory", room.totalMemory())
+        .param("idle", room.idle())
+        .query(TaskQueue::claim)
+        .optional();
+  }
+
+  /** The claim that an attempt holds, locked until the transaction ends; empty if it is lost. */
+  public Optional<Claim> lock(String id, long token) {
+    return held("select *, 0 as waited from scheduled_tasks" + HELD + " for update", id, token)
+        .query(TaskQueue::claim)
+        .optional();
+  }
+
+  public boolean isHeld(Claim claim) {
+    return held("select exists (select from scheduled_tasks" + HELD + ")", claim)
+        .query(Boolean.class)
+        .single();
+  }
+
+  /** Ends a task. Only if this returns true may the same transaction store its outcome. */
+  public boolean finish(Claim claim) {
+    return held("delete from scheduled_tasks" + HELD, claim).update() == 1;
+  }
+
+  /** Lets another worker take a task, in its old turn. Returns false if the claim is lost. */
+  public boolean handBack(Claim claim, boolean workerDied) {
+    String update =
+        """
+        update scheduled_tasks set picked = false, picked_by = null, last_heartbeat = null,
+          version = version + 1, consecutive_failures = consecutive_failures + :deaths
+        """;
+    boolean held = held(update + HELD, claim).param("deaths", workerDied ? 1 : 0).update() == 1;
+    if (held) {
+      notifications.send(Event.QUEUED, claim.task().inversion());
+    }
+    return held;
+  }
+
+  /** Removes an inversion's tasks, and tells the workers that hold them to stop. */
+  public void withdraw(UUID inversion) {
+    jdbc.sql("delete from scheduled_tasks where inversion_id = ?").param(inversion).update();
+    notifications.send(Event.WITHDRAWN, inversion);
+  }
+
+  public boolean contains(UUID inversion, String artifact) {
+    return jdbc.sql(
+            "select exists (select from scheduled_tasks where inversion_id = ? and artifact = ?)")
+        .params(List.of(inversion, artifact))
+        .query(Boolean.class)
+        .single();
+  }
+
+  public int lengthFor(String owner) {
+    return jdbc.sql("select count(*) from scheduled_tasks where owner = ?")
+        .param(owner)
+        .query(Integer.class)
+        .single();
+  }
+
+  public int count(boolean running) {
+    return jdbc.sql("select count(*) from scheduled_tasks where picked = ?")
+        .param(running)
+        .query(Integer.class)
+        .single();
+  }
+
+  private JdbcClient.StatementSpec held(String sql, Claim claim) {
+    return held(sql, claim.id(), claim.token());
+  }
+
+  private JdbcClient.StatementSpec held(String sql, String id, long token) {
+    return jdbc.sql(sql).param("id", id).param("token", token);
+  }
+
+  private static Claim claim(ResultSet row, int number) throws SQLException {
+    Task task =
+        new Task(
+            row.getObject("inversion_id", UUID.class),
+            row.getString("artifact"),
+            row.getString("owner"),
+            row.getLong("memory_bytes"),
+            row.getBoolean("quick"));
+    return new Claim(
+        row.getString("task_instance"),
+        task,
+        row.getLong("version"),
+        row.getInt("consecutive_failures"),
+        row.getDouble("waited"));
+  }
+}

@@ -1,0 +1,5 @@
+/** Who may call the service, and as which owner. */
+@NullMarked
+package org.backwind.security;
+
+import org.jspecify.annotations.NullMarked;

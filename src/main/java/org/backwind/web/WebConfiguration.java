@@ -1,0 +1,41 @@
+package org.backwind.web;
+
+import jakarta.servlet.MultipartConfigElement;
+import org.apache.coyote.ContinueResponseTiming;
+import org.apache.coyote.http11.AbstractHttp11Protocol;
+import org.backwind.node.DataFolder;
+import org.backwind.node.Settings;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.http.converter.HttpMessageConverters;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+@Configuration(proxyBeanMethods = false)
+class WebConfiguration implements WebMvcConfigurer {
+  private static final int SOCKET_BUFFER_BYTES = 1 << 16;
+
+  @Override
+  public void configureMessageConverters(HttpMessageConverters.ServerBuilder converters) {
+    converters.addCustomConverter(new Download.Converter());
+  }
+
+  /** Parts are spooled beside the file cache, which then takes them by renaming. */
+  @Bean
+  MultipartConfigElement multipart(Settings settings, DataFolder folder) {
+    long limit = settings.limits().uploadSize().toBytes();
+    return new MultipartConfigElement(folder.scratch().toString(), limit, limit, 0);
+  }
+
+  @Bean
+  TomcatConnectorCustomizer connector(JsonBodies json) {
+    return connector -> {
+      // Tomcat holds a part without a file name, such as the job, in the heap.
+      connector.setMaxPostSize((int) Math.min(json.maxBytes(), Integer.MAX_VALUE));
+      connector.setProperty("socket.appReadBufSize", Integer.toString(SOCKET_BUFFER_BYTES));
+      // A client that expects 100 Continue hears a refusal before it sends gigabytes.
+      ((AbstractHttp11Protocol<?>) connector.getProtocolHandler())
+          .setContinueResponseTiming(ContinueResponseTiming.ON_REQUEST_BODY_READ.toString());
+    };
+  }
+}
