@@ -1,11 +1,11 @@
 package org.backwind.formats;
 
-import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.backwind.arrays.DataArray;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.RowBlocks;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -33,7 +33,7 @@ public final class JsonArrayWriter {
   }
 
   /** Leaves the stream open. */
-  public static void write(DataArray array, OutputStream out) throws IOException {
+  public static void write(DataArray array, OutputStream out) {
     try (JsonGenerator json = MAPPER.createGenerator(out)) {
       JsonArrayWriter lists = new JsonArrayWriter(json, array.shape());
       if (Arrays.stream(array.shape()).anyMatch(length -> length == 0)) {
@@ -48,9 +48,11 @@ public final class JsonArrayWriter {
     }
   }
 
-  private void numbers(MatrixSource matrix, boolean asBooleans) throws IOException {
-    RowBlocks.forEach(
+  private void numbers(MatrixSource matrix, boolean asBooleans) {
+    RowBlocks.inOrder(
         matrix,
+        0,
+        matrix.rows(),
         (firstRow, rowCount, values) -> {
           for (int i = 0; i < rowCount * matrix.columns(); i++) {
             double value = values[i];
