@@ -1,0 +1,3 @@
+from backwind.cli import main
+
+raise SystemExit(main())
