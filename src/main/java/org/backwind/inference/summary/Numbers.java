@@ -34,6 +34,12 @@ public final class Numbers {
     return list(values.length, i -> values[i]);
   }
 
+  /** An entry of such a list, with NaN for null. */
+  static double at(List<@Nullable Double> values, int index) {
+    Double value = values.get(index);
+    return value == null ? Double.NaN : value;
+  }
+
   /** So many NaNs. */
   static double[] missing(int size) {
     double[] values = new double[size];

@@ -70,15 +70,26 @@ public final class PriorValues {
 
   /** One element's distribution, were it independent of the others. */
   public Marginal marginal(int point, int element) {
+    double[] key = key(point, element);
+    if (last == null || !Arrays.equals(key, lastKey)) {
+      last =
+          Marginal.of(family, parameters(point, element), lower(point, element), upper(point, element));
+      lastKey = key;
+    }
+    return last;
+  }
+
+  /** Whether an element has the same distribution as the one before it. */
+  public boolean sameAsBefore(int point, int element) {
+    return Arrays.equals(key(point, element), key(point, element - 1));
+  }
+
+  private double[] key(int point, int element) {
     double[] values = parameters(point, element);
     double[] key = Arrays.copyOf(values, values.length + 2);
     key[values.length] = lower(point, element);
     key[values.length + 1] = upper(point, element);
-    if (last == null || !Arrays.equals(key, lastKey)) {
-      last = Marginal.of(family, values, lower(point, element), upper(point, element));
-      lastKey = key;
-    }
-    return last;
+    return key;
   }
 
   /** For a normal or a lognormal: the value whose standard score is z. */

@@ -1,0 +1,180 @@
+package org.backwind.inference.summary;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.backwind.inference.Posterior;
+import org.backwind.inference.analytic.GaussianPosterior;
+import org.backwind.inference.mcmc.SampledPosterior;
+import org.backwind.inference.summary.ResidualFindings.Misfit;
+import org.backwind.model.Derived;
+import org.backwind.model.Model;
+import org.backwind.model.Observations;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.gaussian.Layout;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a result together, and decides which of its parts are cheap enough to be in it. */
+final class Summariser {
+  /** A sampler has read the sensitivity thousands of times, but an exact solve perhaps not once. */
+  private static final long MOST_EXACT_ENTRIES = 1 << 22;
+
+  private static final long MOST_SAMPLED_ENTRIES = 1 << 27;
+  private static final int FEW_DRAWS = 400;
+  private static final int FEW_ROWS = 500;
+  private static final int FEW_VALUES = 1 << 17;
+  private static final double FEW_OPERATIONS = 1e9;
+
+  private final Posterior posterior;
+  private final Model model;
+  private final Marginals marginals;
+  private final Map<String, double[]> truth;
+  private final int used;
+  private final int unknowns;
+  private final @Nullable Fit fit;
+
+  /** Null if it would cost too much. */
+  private final @Nullable PriorInfluence influence;
+
+  Summariser(Posterior posterior, long seed, Map<String, double[]> truth) {
+    this.posterior = posterior;
+    this.truth = truth;
+    model = posterior.model();
+    marginals = Marginals.of(posterior, seed);
+    unknowns = Layout.of(model.variables()).size();
+    Observations observations = model.observations();
+    used = observations == null ? 0 : observations.fittedRows().length;
+    fit =
+        observations == null || observations.design()
+            ? null
+            : Fit.within(exact() ? MOST_EXACT_ENTRIES : MOST_SAMPLED_ENTRIES, marginals, observations);
+    int draws = Math.max(FEW_DRAWS, FEW_VALUES / unknowns);
+    double operations =
+        model.variables().stream().mapToDouble(v -> PriorPull.operations(v, draws)).sum();
+    influence = exact() || operations <= FEW_OPERATIONS ? PriorInfluence.of(marginals, draws) : null;
+  }
+
+  private boolean exact() {
+    return posterior instanceof GaussianPosterior;
+  }
+
+  Summary summary() {
+    List<Derived> subjects = model.variables().stream().map(Marginals::subject).toList();
+    Map<String, Estimate> variables = withTruth(subjects, marginals.estimates(subjects));
+    Map<String, Estimate> totals = withTruth(model.totals(), marginals.totals(model.totals()));
+    Map<String, Estimate> quantities =
+        withTruth(model.quantities(), marginals.estimates(model.quantities()));
+    if (influence != null && sensitivityIsCheap()) {
+      for (Derived total : model.totals()) {
+        double[] sensitivity = influence.sensitivity(total.expression());
+        totals.computeIfPresent(total.name(), (name, e) -> e.with(null, sensitivity, null));
+      }
+    }
+    Residuals residuals = fit == null || whiteningIsCostly(fit) ? null : Residuals.of(fit);
+    Figures figures =
+        posterior instanceof SampledPosterior sampled
+            ? sampledFigures(sampled, residuals, List.of(variables, totals))
+            : exactFigures((GaussianPosterior) posterior);
+    Misfit misfit = null;
+    Misfit priorCost = null;
+    if (posterior instanceof GaussianPosterior gaussian) {
+      // Under the model, the data take up rows − dofs of the cost, and the prior the dofs it resists.
+      boolean testable = fit != null && model.conditions().isEmpty();
+      misfit = new Misfit(gaussian.misfit(), testable ? used - gaussian.dofs() : 0);
+      // Errors that are too small strain the prior too, through no fault of its own.
+      double inflation = misfit.expected() >= 1 ? Math.max(1, misfit.actual() / misfit.expected()) : 1;
+      priorCost = new Misfit(gaussian.priorCost() / inflation, testable ? gaussian.dofs() - flat() : 0);
+    }
+    List<Finding> findings =
+        Stream.of(
+                ResidualFindings.of(residuals, misfit),
+                PriorFindings.of(model, variables, totals, priorCost),
+                Finding.undefined(model, quantities))
+            .flatMap(Function.identity())
+            .toList();
+    return new Summary(marginals.engine(), variables, totals, quantities, findings, sites(), figures);
+  }
+
+  private int flat() {
+    return Layout.of(model.variables().stream().filter(v -> v.prior().family() == Family.FLAT).toList())
+        .size();
+  }
+
+  private boolean whiteningIsCostly(Fit residuals) {
+    return residuals.observations().errors().covariance() != null
+        && Math.pow(used, 3) > (exact() ? FEW_OPERATIONS / 10 : FEW_OPERATIONS * 100);
+  }
+
+  /** From draws it needs them all, since its Monte Carlo error grows with the number of unknowns. */
+  private boolean sensitivityIsCheap() {
+    Observations observations = model.observations();
+    return exact()
+        ? observations == null || Fit.entries(observations) + (long) unknowns * unknowns <= MOST_EXACT_ENTRIES
+        : FEW_VALUES / unknowns >= Math.min(marginals.draws().count(), 10 * FEW_DRAWS);
+  }
+
+  private Map<String, Estimate> withTruth(List<Derived> subjects, Map<String, Estimate> estimates) {
+    for (Derived subject : truth.isEmpty() ? List.<Derived>of() : subjects) {
+      double[] actual = Expressions.evaluate(subject.expression(), truth);
+      estimates.computeIfPresent(subject.name(), (name, e) -> e.with(null, null, actual));
+    }
+    return estimates;
+  }
+
+  private @Nullable Map<String, SiteFit> sites() {
+    if (fit == null || !fit.complete()) {
+      return null;
+    }
+    boolean small = fit.observations().rows() <= FEW_ROWS && unknowns <= FEW_ROWS;
+    return SiteFit.bySite(fit, small ? Rows.of(marginals, fit, FEW_DRAWS).predictive() : null);
+  }
+
+  private Figures exactFigures(GaussianPosterior gaussian) {
+    return new Figures(
+        null,
+        null,
+        null,
+        Numbers.orNull(gaussian.dofs()),
+        Numbers.orNull(gaussian.priorCost()),
+        Numbers.orNull((gaussian.misfit() + gaussian.priorCost()) / used),
+        Numbers.orNull(gaussian.logEvidence()),
+        used,
+        null,
+        null,
+        null,
+        List.of());
+  }
+
+  private Figures sampledFigures(
+      SampledPosterior sampled, @Nullable Residuals residuals, List<Map<String, Estimate>> estimates) {
+    boolean known = influence != null && fit != null;
+    double priorCost = known ? Objects.requireNonNull(influence).priorCost() : Double.NaN;
+    double misfit = residuals != null && residuals.rows().length == used ? residuals.misfit() : Double.NaN;
+    return new Figures(
+        Numbers.orNull(all(estimates, Estimate::ess).min().orElse(Double.NaN)),
+        Numbers.orNull(all(estimates, Estimate::rhat).max().orElse(Double.NaN)),
+        sampled.report().divergences(),
+        known ? Numbers.orNull(Objects.requireNonNull(influence).dofs()) : null,
+        Numbers.orNull(priorCost),
+        Numbers.orNull((misfit + priorCost) / used),
+        null,
+        used,
+        sampled.draws().chains(),
+        sampled.draws().length(),
+        sampled.report().gradients(),
+        sampled.report().failures());
+  }
+
+  private static DoubleStream all(
+      List<Map<String, Estimate>> estimates, Function<Estimate, List<@Nullable Double>> statistic) {
+    return estimates.stream()
+        .flatMap(group -> group.values().stream())
+        .flatMap(estimate -> statistic.apply(estimate).stream())
+        .filter(Objects::nonNull)
+        .mapToDouble(Double::doubleValue);
+  }
+}

@@ -1,0 +1,33 @@
+package org.backwind.inference.summary;
+
+import java.util.List;
+import java.util.Map;
+import org.backwind.inference.Posterior;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's result. It costs a small share of the solve, and leaves the rest to {@link Diagnostics}.
+ *
+ * @param sites null without observed values, and for a large job
+ */
+public record Summary(
+    String engine,
+    Map<String, Estimate> variables,
+    Map<String, Estimate> totals,
+    Map<String, Estimate> quantities,
+    List<Finding> findings,
+    @Nullable Map<String, SiteFit> sites,
+    Figures diagnostics) {
+
+  /**
+   * @param truth the value of every variable in a synthetic experiment, else empty
+   */
+  public static Summary of(Posterior posterior, long seed, Map<String, double[]> truth) {
+    return new Summariser(posterior, seed, truth).summary();
+  }
+
+  /** Why the job is unconverged; none if it has succeeded. */
+  public List<String> failures() {
+    return diagnostics.failures();
+  }
+}
