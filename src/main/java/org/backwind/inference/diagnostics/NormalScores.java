@@ -7,7 +7,7 @@ import org.apache.commons.statistics.distribution.NormalDistribution;
 /**
  * Rank normalisation: rank r of n becomes Φ⁻¹((r − 3/8) / (n + 1/4)). Ties share their mean rank.
  */
-final class NormalScores {
+public final class NormalScores {
   private static final NormalDistribution STANDARD = NormalDistribution.of(0, 1);
   private static final int MOST_TABLES = 16;
   private static final Map<Integer, double[]> TABLES = new ConcurrentHashMap<>();
@@ -15,7 +15,7 @@ final class NormalScores {
   private NormalScores() {}
 
   /** Writes each value's score to the position that the value came from. */
-  static void write(Ordering ordering, double[] into) {
+  public static void write(Ordering ordering, double[] into) {
     double[] sorted = ordering.sorted();
     int[] positions = ordering.positions();
     double[] table = table(sorted.length);

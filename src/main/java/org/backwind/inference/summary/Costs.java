@@ -7,7 +7,7 @@ import org.backwind.model.Observations;
 import org.backwind.model.gaussian.Layout;
 
 /** Rough costs of what is worked out on request, in operations of a matrix product. */
-record Costs(Posterior posterior) {
+record Costs(Posterior posterior, Marginals marginals) {
   /** About a second's work. */
   private static final double COSTLY = 4e10;
 
@@ -18,6 +18,10 @@ record Costs(Posterior posterior) {
 
   /** Arrays of draws × rows: modelled values, signal, one term's share and log likelihoods. */
   private static final int ROW_ARRAYS = 4;
+
+  Costs(Posterior posterior) {
+    this(posterior, Marginals.of(posterior, 0));
+  }
 
   boolean exact() {
     return posterior instanceof GaussianPosterior;
@@ -37,7 +41,7 @@ record Costs(Posterior posterior) {
   }
 
   private int drawCount() {
-    int[] shape = Marginals.of(posterior, 0).drawShape();
+    int[] shape = marginals.drawShape();
     return shape[0] * shape[1];
   }
 
@@ -88,7 +92,7 @@ record Costs(Posterior posterior) {
   }
 
   long drawBytes(int size) {
-    return (long) Double.BYTES * drawCount() * (2L * size + (exact() ? 2L * unknowns() : 0));
+    return marginals.sampleBytes(2L * size + (exact() ? 2L * unknowns() : 0));
   }
 
   long rowBytes() {

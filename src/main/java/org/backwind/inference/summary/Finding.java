@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.backwind.model.Model;
-import org.backwind.model.Observations;
+import org.backwind.inference.Posterior;
+import org.backwind.inference.mcmc.SampledPosterior;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +22,23 @@ public record Finding(
     Map<String, @Nullable Double> evidence,
     String remedy) {
 
-  /** The finding, if any, that some of a model's quantities are not numbers in every draw. */
-  public static Stream<Finding> undefined(Model model, Map<String, Estimate> quantities) {
-    Observations observations = model.observations();
-    if (observations != null && observations.design()) {
-      return Stream.empty();
-    }
+  /** The finding, if any, that a job's draws cannot be trusted. */
+  public static Stream<Finding> unconverged(Posterior posterior, String job) {
+    List<String> failures =
+        posterior instanceof SampledPosterior sampled ? sampled.report().failures() : List.of();
+    return failures.isEmpty()
+        ? Stream.empty()
+        : Stream.of(
+            new Finding(
+                "unconverged",
+                List.of(),
+                job + " did not converge, so these figures may be wrong. " + String.join(" ", failures),
+                Map.of(),
+                "Allow it more sampling.maxSeconds, or narrow the priors that the data leave open."));
+  }
+
+  /** The finding, if any, that some quantities are not numbers in every draw. */
+  public static Stream<Finding> undefined(Map<String, Estimate> quantities) {
     Suspects undefined =
         new Suspects(
             "undefinedQuantity",

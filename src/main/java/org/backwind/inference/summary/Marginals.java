@@ -22,7 +22,7 @@ import org.backwind.model.simulation.Points;
  */
 public abstract sealed class Marginals permits ExactMarginals, SampledMarginals {
   /** The most elements of a total whose covariance stands in a result. */
-  static final int MOST_COVARYING = 1000;
+  public static final int MOST_COVARYING = 1000;
 
   private final Model model;
   private final long seed;
@@ -79,6 +79,12 @@ public abstract sealed class Marginals permits ExactMarginals, SampledMarginals 
   /** Draws of one expression, as draw × element, which need not line up with {@link #draws}. */
   public double[] sample(Expression expression) {
     return ExpressionDraws.of(expression, draws());
+  }
+
+  /** Roughly the bytes that draws of so many elements take. */
+  public final long sampleBytes(long width) {
+    int[] shape = drawShape();
+    return Double.BYTES * width * shape[0] * shape[1];
   }
 
   /** About so many of the draws, evenly spaced along each chain, or all if there are no more. */

@@ -62,6 +62,10 @@ final class Summariser {
     return posterior instanceof GaussianPosterior;
   }
 
+  private boolean design() {
+    return fit == null && model.observations() != null;
+  }
+
   Summary summary() {
     List<Derived> subjects = model.variables().stream().map(Marginals::subject).toList();
     Map<String, Estimate> variables = withTruth(subjects, marginals.estimates(subjects));
@@ -91,9 +95,10 @@ final class Summariser {
     }
     List<Finding> findings =
         Stream.of(
+                Finding.unconverged(posterior, "The job"),
                 ResidualFindings.of(residuals, misfit),
                 PriorFindings.of(model, variables, totals, priorCost),
-                Finding.undefined(model, quantities))
+                design() ? Stream.<Finding>empty() : Finding.undefined(quantities))
             .flatMap(Function.identity())
             .toList();
     return new Summary(marginals.engine(), variables, totals, quantities, findings, sites(), figures);
