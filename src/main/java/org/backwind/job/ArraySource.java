@@ -6,6 +6,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Where the arrays that a job names come from. Each method may throw {@link Unavailable}. */
 public interface ArraySource {
+  /** For a document whose arrays are all written out in it. */
+  ArraySource NONE =
+      new ArraySource() {
+        @Override
+        public DataFile file(String nameOrId) {
+          throw new Unavailable("no files are available");
+        }
+
+        @Override
+        public DataFile inversionArray(String inversion, String array) {
+          return file(inversion);
+        }
+      };
+
   /** The file with this part name or id. */
   DataFile file(String nameOrId);
 

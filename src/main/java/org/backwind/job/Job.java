@@ -1,5 +1,7 @@
 package org.backwind.job;
 
+import org.backwind.job.formula.Value;
+
 import java.util.List;
 import java.util.Map;
 import org.backwind.job.ArraySource.DataFile;
@@ -16,6 +18,7 @@ import tools.jackson.databind.JsonNode;
  * @param resolved its document, with the defaults and seeds filled in and files as ids
  * @param files each file that it uses, once
  * @param truth of each variable if the observations are simulated, else empty
+ * @param names what its variables, data, totals and quantities stand for, for queries to use
  */
 public record Job(
     @Nullable String name,
@@ -25,4 +28,5 @@ public record Job(
     Sampling sampling,
     List<DataFile> files,
     Map<String, double[]> truth,
-    @Nullable Grid grid) {}
+    @Nullable Grid grid,
+    Map<String, Value> names) {}

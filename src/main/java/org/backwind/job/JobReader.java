@@ -1,5 +1,8 @@
 package org.backwind.job;
 
+import org.backwind.job.sense.Mismatch;
+import org.backwind.model.simulation.Simulator.Simulation;
+
 import static org.backwind.job.document.Refusal.need;
 
 import java.util.HashMap;
@@ -66,6 +69,9 @@ public final class JobReader {
     Engine engine = job.get("engine").or("auto").attempt(field -> field.choice(Engine.class));
     SamplingReader samplingReader = new SamplingReader(job.get("priors"), scope);
     Sampling sampling = job.get("sampling").or(Map.of()).attempt(samplingReader::read);
+    Field values = job.get("observations").get("values");
+    Experiment experiment = values.has("simulate") ? values.attempt(f -> Experiment.read(f, samplingReader)) : null;
+    boolean allowMismatch = job.get("observations").get("allowMismatch").flag();
     if (job.reading().failed()) {
       throw new Refusal();
     }
@@ -76,15 +82,15 @@ public final class JobReader {
             derived.totals(gridReader == null ? List.of() : gridReader.totals()),
             derived.quantities(),
             conditions);
-    return new Job(
-        name,
-        job.node(),
-        model,
-        need(engine),
-        need(sampling),
-        job.reading().files(),
-        Map.of(),
-        grid);
+    Map<String, double[]> truth = Map.of();
+    if (experiment != null) {
+      Simulation simulation = experiment.run(model);
+      model = simulation.model();
+      truth = simulation.truth();
+    } else if (observations != null && !observations.design() && job.reading().thorough() && !allowMismatch) {
+      Mismatch.check(job, model, observations);
+    }
+    return new Job(name, job.node(), model, need(engine), need(sampling), job.reading().files(), truth, grid, scope.values());
   }
 
   private static String name(Field field) {

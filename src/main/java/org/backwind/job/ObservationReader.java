@@ -1,5 +1,8 @@
 package org.backwind.job;
 
+import java.util.stream.IntStream;
+import org.backwind.job.sense.Sentinels;
+
 import static org.backwind.job.document.Refusal.need;
 
 import java.util.ArrayList;
@@ -28,6 +31,9 @@ record ObservationReader(
       group.check(rows::texts);
     }
     boolean[] use = field.get("use").attempt(this::use);
+    if (!field.get("allowSentinels").flag() && use != null && field.reading().thorough()) {
+      field.check(f -> checkSentinels(use));
+    }
     PerRow offset = field.attempt(f -> offset(errorReader));
     ErrorModel errors = errorReader.read();
     return new Observations(
@@ -64,6 +70,17 @@ record ObservationReader(
       }
     }
     return use;
+  }
+
+  /** Codes are looked for in the arrays as written, before any change of units. */
+  private void checkSentinels(boolean[] use) {
+    int[] fitted = IntStream.range(0, use.length).filter(row -> use[row] && !rows.isMissing(row)).toArray();
+    for (String key : List.of("values", "offset", "priorModelled")) {
+      Field field = rows.field().get(key);
+      if (rows.measured() && field.node().isContainer()) {
+        field.check(f -> Sentinels.check(f, rows.numbers(f, Range.ANY, null), fitted));
+      }
+    }
   }
 
   private PerRow offset(ErrorReader reader) {

@@ -1,5 +1,7 @@
 package org.backwind.job;
 
+import org.backwind.job.sense.Marginals;
+
 import static org.backwind.job.document.Wording.quote;
 
 import java.util.Arrays;

@@ -36,6 +36,13 @@ public final class Frame {
     return frame;
   }
 
+  /** A frame that can learn more without changing this one. */
+  public Frame copy() {
+    Frame copy = new Frame(size, origin);
+    copy.layouts.addAll(layouts);
+    return copy;
+  }
+
   public int size() {
     return size;
   }

@@ -8,6 +8,7 @@ import org.backwind.job.document.Place;
 
 /** What values a field may hold. */
 public enum Range {
+  ANY("anything", v -> true),
   FINITE("a finite number", Double::isFinite),
   FINITE_OR_MISSING("finite, or null if it is missing", v -> !Double.isInfinite(v)),
   NUMBER("a number", v -> !Double.isNaN(v)),

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * ppm/(g/s)}, {@code Tg CH4/yr}, {@code 1e-9}. A mole fraction is a dimension of its own, so that
  * ppb is never taken for a plain number.
  *
- * @param fraction the part of the scale that comes from mole fractions
+ * @param fraction the part of the scale that comes from mole fractions and plain numbers
  * @param words the unknown words, such as a species
  */
 record Unit(double scale, double fraction, Map<String, Integer> base, Map<String, Integer> words) {
@@ -97,8 +97,7 @@ record Unit(double scale, double fraction, Map<String, Integer> base, Map<String
     String marked = MOLE_RATIO.matcher(plain).replaceAll("$1" + FRACTION).replace(" per ", "/");
     Unit unit = product(TOKEN.matcher(marked));
     // Files in the CF conventions give a mole fraction as a bare number, such as 1e-9.
-    boolean bare = unit.base.isEmpty() && unit.words.isEmpty() && unit.scale < 1e-5;
-    return bare ? new Unit(unit.scale, unit.scale, Map.of(FRACTION, 1), Map.of()) : unit;
+    return unit.scale < 1e-5 ? unit.orMoleFraction() : unit;
   }
 
   /** Reads up to a closing bracket. As in UDUNITS, a slash divides by the next factor alone. */
@@ -122,7 +121,7 @@ record Unit(double scale, double fraction, Map<String, Integer> base, Map<String
     String number = token.group("number");
     if (number != null) {
       double scale = Math.pow(Double.parseDouble(number), power(token.group("exponent")));
-      return new Unit(scale, 1, Map.of(), Map.of());
+      return new Unit(scale, scale, Map.of(), Map.of());
     }
     String word = token.group("word");
     String lower = word.toLowerCase(Locale.ROOT);
@@ -162,8 +161,17 @@ record Unit(double scale, double fraction, Map<String, Integer> base, Map<String
     return sum;
   }
 
+  boolean isNumber() {
+    return base.isEmpty() && words.isEmpty();
+  }
+
   boolean isOne() {
-    return scale == 1 && base.isEmpty() && words.isEmpty();
+    return scale == 1 && isNumber();
+  }
+
+  /** A plain number taken as a mole fraction; any other unit as it is. */
+  Unit orMoleFraction() {
+    return isNumber() ? new Unit(scale, scale, Map.of(FRACTION, 1), Map.of()) : this;
   }
 
   /** How many of the other make one of this, or NaN if they measure different things. */
@@ -178,10 +186,10 @@ record Unit(double scale, double fraction, Map<String, Integer> base, Map<String
     return base.equals(other.base) && sameWords ? ratio(scale, other.scale) : Double.NaN;
   }
 
-  /** As {@link #in}, for the mole fractions in the two alone; 1 unless each has one. */
+  /** As {@link #in}, for the mole fractions in the two alone; NaN unless each has one. */
   double fractionIn(Unit other) {
     boolean both = base.getOrDefault(FRACTION, 0) == 1 && other.base.getOrDefault(FRACTION, 0) == 1;
-    return both ? ratio(fraction, other.fraction) : 1;
+    return both ? ratio(fraction, other.fraction) : Double.NaN;
   }
 
   private boolean isMolePerMole() {

@@ -42,20 +42,25 @@ public final class Units {
     Unit own = Unit.parse(coefficient);
     Unit wanted = Unit.parse(target);
     Unit per = Unit.parse(source == null ? "1" : source);
-    double factor = own.times(per).in(wanted);
+    Unit product = own.times(per);
+    double factor = product.in(wanted);
+    if (Double.isNaN(factor) && !own.isNumber()) {
+      // A footprint in m² s/mol times a flux in mol/m²/s is a mole fraction.
+      factor = product.orMoleFraction().in(wanted);
+    }
     if (Double.isNaN(factor)) {
       // Labelled as the target, meaning "for each unit of the source".
       factor = own.in(wanted);
     }
-    if (!Double.isNaN(factor)) {
-      return factor;
-    }
-    if (own.isOne() || per.isOne()) {
+    if (Double.isNaN(factor) && source == null) {
       // The source's units are whatever the coefficients imply, which leaves the mole fractions.
-      return own.fractionIn(wanted);
+      factor = own.fractionIn(wanted);
     }
-    throw place.fault(
-        "is in %s and multiplies values in %s, which does not give %s%s"
-            .formatted(quote(coefficient), quote(String.valueOf(source)), quote(target), REMEDY));
+    if (Double.isNaN(factor) && !own.isOne()) {
+      String values = source == null ? "a variable that states no 'units'" : "values in " + quote(source);
+      throw place.fault(
+          "is in %s and multiplies %s, which does not give %s%s".formatted(quote(coefficient), values, quote(target), REMEDY));
+    }
+    return Double.isNaN(factor) ? 1 : factor;
   }
 }

@@ -126,6 +126,13 @@ public final class Scope {
     return Operations.numbers(place, get(place, name));
   }
 
+  /** The value of every declaration, in order. None is at fault. */
+  public Map<String, Value> values() {
+    Map<String, Value> all = new LinkedHashMap<>();
+    declared.keySet().forEach(name -> all.put(name, need(values.get(name))));
+    return all;
+  }
+
   /** Null for a declaration at fault. */
   public @Nullable Value find(String name) {
     return values.get(name);

@@ -44,6 +44,11 @@ public sealed interface Value {
       return expression.size();
     }
 
+    /** The same elements, as another expression in another document. */
+    public Numbers as(Expression other) {
+      return new Numbers(other, frame.copy(), null, categories, units);
+    }
+
     /** Its elements in an order from a {@link Frame}. */
     public Expression picked(int @Nullable [] order) {
       return order == null ? expression : Expressions.gather(expression, order);

@@ -1,4 +1,4 @@
-package org.backwind.job;
+package org.backwind.job.sense;
 
 import java.util.Arrays;
 import java.util.List;
@@ -13,12 +13,11 @@ import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /** The priors of a variable's elements, one by one, with its parents held at given values. */
-final class Marginals {
+public final class Marginals {
   private Marginals() {}
 
   /** A statistic of each element. It is NaN where it does not exist. */
-  static double[] of(
-      Variable variable, Map<String, double[]> parents, ToDoubleFunction<Marginal> statistic) {
+  public static double[] of(Variable variable, Map<String, double[]> parents, ToDoubleFunction<Marginal> statistic) {
     Prior prior = variable.prior();
     List<double[]> parameters =
         prior.parameters().stream().map(p -> Expressions.evaluate(p, parents)).toList();

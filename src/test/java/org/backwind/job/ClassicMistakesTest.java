@@ -1,0 +1,97 @@
+package org.backwind.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.backwind.job.Faults.assertOnly;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Random;
+import org.backwind.arrays.NumberArray;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ClassicMistakesTest {
+  private static final int ROWS = 60;
+  private static final int REGIONS = 20;
+  private static final String LOGNORMAL = "{distribution: 'lognormal', mean: 1, sd: 1}";
+
+  private final Random random = new Random(1);
+  private final double[] flux = random.doubles(ROWS * REGIONS, 0, 3).toArray();
+  private final double[] boundary = random.doubles(ROWS, 1890, 1910).toArray();
+  private final double[] values = Arrays.stream(boundary).map(b -> b + 30 + 10 * random.nextGaussian()).toArray();
+
+  private static String job(String prior, String more) {
+    return """
+        {sensitivity: {flux: {file: 'flux'}, boundary: {file: 'boundary'}},
+         observations: {values: {file: 'y'}, sd: 3%s},
+         priors: {flux: %s, boundary: {distribution: 'normal', mean: 1, sd: 0.02},
+                  sigma: {distribution: 'uniform', lower: 0.05, upper: 1}},
+         modelError: {sd: 'sigma', scale: 'modelled', of: ['flux']}}
+        """
+        .formatted(more, prior);
+  }
+
+  private Map<String, NumberArray> files(double onFlux, double onBoundary, double onValues) {
+    return Map.of("flux", times(flux, onFlux), "boundary", times(boundary, onBoundary), "y", times(values, onValues));
+  }
+
+  private static NumberArray times(double[] values, double factor) {
+    return new NumberArray(Arrays.stream(values).map(v -> v * factor).toArray(), ROWS, values.length / ROWS);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, 1e-12, 1, /sensitivity/boundary, multiplied by 1e12",
+    "1, 1e-3, 1, /sensitivity/boundary, multiplied by 1000",
+    "1, 1e3, 1, /sensitivity/boundary, multiplied by 0.001",
+    "1e9, 1, 1, /sensitivity/flux, multiplied by 1e-9",
+    "1, 1, 1e3, /observations/values, values are multiplied by 0.001",
+    "1, 1, 1e-9, /observations/values, values are multiplied by 1e9",
+    "1, 0, 1, /observations/values, a background may be missing"
+  })
+  void theArrayInOtherUnitsIsNamed(double onFlux, double onBoundary, double onValues, String pointer, String cause) {
+    var files = files(onFlux, onBoundary, onValues);
+    assertOnly(Faults.of(job(LOGNORMAL, ""), files), pointer, cause);
+    assertThat(TestJobs.read(job(LOGNORMAL, ", allowMismatch: true"), files).model().variables()).hasSize(3);
+  }
+
+  @Test
+  void aHeavyTailDoesNotHideAVanishedBoundary() {
+    assertOnly(Faults.of(job("{distribution: 'lognormal', mean: 1, sd: 8}", ""), files(1, 1e-12, 1)), "/sensitivity/boundary", "1e12");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        LOGNORMAL,
+        "{distribution: 'flat'}",
+        "{distribution: 'normal', mean: 0, sd: 1e9}",
+        "{distribution: 'normal', mean: 20, sd: 0.01}",
+        "{distribution: 'normal', mean: 0, sd: 1e9, lower: 0}",
+        "{distribution: 'uniform', lower: 0, upper: 1e12}",
+        "{distribution: 'exponential', mean: 1e9}",
+        "{distribution: 'lognormal', logMean: 8, logSd: 5}"
+      })
+  void vagueAndWrongPriorsAreNotMistakesInUnits(String prior) {
+    assertThat(TestJobs.read(job(prior, ""), files(1, 1, 1)).model().variables()).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {-999, -999.99f, -9999, -99.99, 99999, 9.969209968386869e36, -1e34})
+  void aCodeForAMissingValueIsRefusedUnlessMeantOrUnused(double code) {
+    values[7] = code;
+    assertOnly(Faults.of(job(LOGNORMAL, ""), files(1, 1, 1)), "/observations/values", "at row 7");
+    String use = ", use: [" + "1,".repeat(7) + "0" + ",1".repeat(ROWS - 8) + "]";
+    for (String waiver : new String[] {", allowSentinels: true", use}) {
+      assertThat(TestJobs.read(job(LOGNORMAL, waiver), files(1, 1, 1)).model().observations().values()[7]).isEqualTo(code);
+    }
+  }
+
+  @Test
+  void ninesAmongValuesOfTheirOwnSizeAreMeasurements() {
+    String job = Faults.with("observations: {values: [-999, -1500, 999], sd: 1000}");
+    assertThat(TestJobs.read(job).model().observations().fittedRows()).hasSize(3);
+  }
+}
