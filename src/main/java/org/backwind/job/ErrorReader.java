@@ -136,11 +136,12 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
       range.check(field, known.values());
     }
     if (value.per() != null || value.size() == 1) {
-      return new PerRow(value.expression(), value.per());
+      return new PerRow(value.in(field, units), value.per());
     }
     rows.frame()
         .requireSize(p -> field.report(p + "; give its variable a 'per'"), value.size(), "element");
-    return new PerRow(value.picked(rows.frame().order(field, value.frame().axes())), null);
+    return new PerRow(
+        value.as(value.in(field, units)).picked(value.orderIn(field, rows.frame())), null);
   }
 
   private Set<String> signal(Field field, @Nullable Scale scale) {

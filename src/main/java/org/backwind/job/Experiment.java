@@ -21,14 +21,16 @@ record Experiment(Map<String, double[]> truth, long seed) {
     Field field = values.expect("SimulatedValues").get("simulate").expect("Simulation");
     Long seed = field.get("seed").attempt(SamplingReader::seed);
     Field truth = field.get("truth");
-    return new Experiment(truth.present() ? reader.byVariable(truth, Range.FINITE) : Map.of(), need(seed));
+    return new Experiment(
+        truth.present() ? reader.byVariable(truth, Range.FINITE) : Map.of(), need(seed));
   }
 
   Simulation run(Model model) {
     try {
       return Simulator.simulate(model, truth, seed);
     } catch (ModelException cannot) {
-      throw new InvalidJobException(List.of(new Fault(cannot.pointer(), String.valueOf(cannot.getMessage()))), false);
+      throw new InvalidJobException(
+          List.of(new Fault(cannot.pointer(), String.valueOf(cannot.getMessage()))), false);
     }
   }
 }

@@ -1,10 +1,9 @@
 package org.backwind.job;
 
-import org.backwind.job.formula.Value;
-
 import java.util.List;
 import java.util.Map;
 import org.backwind.job.ArraySource.DataFile;
+import org.backwind.job.formula.Value;
 import org.backwind.job.grid.Grid;
 import org.backwind.model.Engine;
 import org.backwind.model.Model;

@@ -1,8 +1,5 @@
 package org.backwind.job;
 
-import org.backwind.job.sense.Mismatch;
-import org.backwind.model.simulation.Simulator.Simulation;
-
 import static org.backwind.job.document.Refusal.need;
 
 import java.util.HashMap;
@@ -17,11 +14,13 @@ import org.backwind.job.formula.Scope;
 import org.backwind.job.formula.Value.Numbers;
 import org.backwind.job.grid.Grid;
 import org.backwind.job.grid.GridReader;
+import org.backwind.job.sense.Mismatch;
 import org.backwind.model.Condition;
 import org.backwind.model.Engine;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Sampling;
+import org.backwind.model.simulation.Simulator.Simulation;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -70,7 +69,8 @@ public final class JobReader {
     SamplingReader samplingReader = new SamplingReader(job.get("priors"), scope);
     Sampling sampling = job.get("sampling").or(Map.of()).attempt(samplingReader::read);
     Field values = job.get("observations").get("values");
-    Experiment experiment = values.has("simulate") ? values.attempt(f -> Experiment.read(f, samplingReader)) : null;
+    Experiment experiment =
+        values.has("simulate") ? values.attempt(f -> Experiment.read(f, samplingReader)) : null;
     boolean allowMismatch = job.get("observations").get("allowMismatch").flag();
     if (job.reading().failed()) {
       throw new Refusal();
@@ -87,10 +87,22 @@ public final class JobReader {
       Simulation simulation = experiment.run(model);
       model = simulation.model();
       truth = simulation.truth();
-    } else if (observations != null && !observations.design() && job.reading().thorough() && !allowMismatch) {
+    } else if (observations != null
+        && !observations.design()
+        && job.reading().thorough()
+        && !allowMismatch) {
       Mismatch.check(job, model, observations);
     }
-    return new Job(name, job.node(), model, need(engine), need(sampling), job.reading().files(), truth, grid, scope.values());
+    return new Job(
+        name,
+        job.node(),
+        model,
+        need(engine),
+        need(sampling),
+        job.reading().files(),
+        truth,
+        grid,
+        scope.values());
   }
 
   private static String name(Field field) {

@@ -1,17 +1,16 @@
 package org.backwind.job;
 
-import java.util.stream.IntStream;
-import org.backwind.job.sense.Sentinels;
-
 import static org.backwind.job.document.Refusal.need;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.backwind.job.array.Range;
 import org.backwind.job.document.Field;
 import org.backwind.job.formula.Value.Numbers;
+import org.backwind.job.sense.Sentinels;
 import org.backwind.linalg.MatrixSource;
 import org.backwind.model.ErrorModel;
 import org.backwind.model.Observations;
@@ -74,7 +73,8 @@ record ObservationReader(
 
   /** Codes are looked for in the arrays as written, before any change of units. */
   private void checkSentinels(boolean[] use) {
-    int[] fitted = IntStream.range(0, use.length).filter(row -> use[row] && !rows.isMissing(row)).toArray();
+    int[] fitted =
+        IntStream.range(0, use.length).filter(row -> use[row] && !rows.isMissing(row)).toArray();
     for (String key : List.of("values", "offset", "priorModelled")) {
       Field field = rows.field().get(key);
       if (rows.measured() && field.node().isContainer()) {

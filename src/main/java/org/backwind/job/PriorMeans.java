@@ -1,13 +1,12 @@
 package org.backwind.job;
 
-import org.backwind.job.sense.Marginals;
-
 import static org.backwind.job.document.Wording.quote;
 
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.backwind.job.document.Field;
+import org.backwind.job.sense.Marginals;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Marginal;

@@ -21,7 +21,6 @@ import org.backwind.job.array.Covariance;
 import org.backwind.job.array.Frame;
 import org.backwind.job.array.JobArray;
 import org.backwind.job.array.Range;
-import org.backwind.job.array.Units;
 import org.backwind.job.document.Field;
 import org.backwind.job.document.Refusal;
 import org.backwind.job.document.Wording;
@@ -239,7 +238,6 @@ final class PriorReader {
 
   /** A parameter in the variable's order and units. */
   private Expression fit(Field parameter, Numbers value, Frame frame, @Nullable Grouping grouping) {
-    boolean array = !Formulas.isFormula(parameter);
     if (parameter.key().equals("probabilities")) {
       return value.expression();
     }
@@ -259,12 +257,9 @@ final class PriorReader {
         order == null
             || value.size() == 1
             || Arrays.equals(order, IntStream.range(0, value.size()).toArray());
-    Expression fitted = unmoved ? value.expression() : value.picked(order);
-    double factor =
-        array && IN_OWN_UNITS.contains(parameter.key())
-            ? Units.factor(parameter, value.units(), units, 1)
-            : 1;
-    return factor == 1 ? fitted : Expressions.multiply(fitted, Expressions.constant(factor));
+    Expression converted =
+        value.in(parameter, IN_OWN_UNITS.contains(parameter.key()) ? units : null);
+    return unmoved || order == null ? converted : Expressions.gather(converted, order);
   }
 
   private static void checkBounds(Family family, @Nullable Given lower, @Nullable Given upper) {

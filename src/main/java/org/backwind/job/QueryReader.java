@@ -1,7 +1,5 @@
 package org.backwind.job;
 
-import java.util.Objects;
-
 import static org.backwind.job.document.Refusal.need;
 import static org.backwind.job.document.Wording.number;
 import static org.backwind.job.document.Wording.quote;
@@ -13,8 +11,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.backwind.job.array.Axis;
 import org.backwind.job.array.Covariance;
 import org.backwind.job.array.Frame;
@@ -25,13 +23,9 @@ import org.backwind.job.document.Reading;
 import org.backwind.job.formula.Formulas;
 import org.backwind.job.formula.Scope;
 import org.backwind.job.formula.Value.Numbers;
-import org.backwind.model.Derived;
 import org.backwind.model.JointQuery;
-import org.backwind.model.Model;
 import org.backwind.model.Query;
 import org.backwind.model.Query.Intervention;
-import org.backwind.model.Variable;
-import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
@@ -54,7 +48,10 @@ public final class QueryReader {
   private static Query read(Field query, Job job) {
     requireQuestion(query.expect("Query"), List.of("totals", "quantities", "intervene"));
     Scope scope = new Scope();
-    job.names().forEach((name, value) -> scope.give(name, () -> value instanceof Numbers n ? n.as(n.expression()) : value));
+    job.names()
+        .forEach(
+            (name, value) ->
+                scope.give(name, () -> value instanceof Numbers n ? n.as(n.expression()) : value));
     for (String section : List.of("data", "totals", "quantities")) {
       job.model().variables().stream()
           .map(variable -> query.get(section).get(variable.name()))
@@ -72,7 +69,8 @@ public final class QueryReader {
   }
 
   private static void requireQuestion(Field query, List<String> sections) {
-    if (sections.stream().allMatch(name -> query.get(name).anyEntries().isEmpty()) && !query.reading().failed()) {
+    if (sections.stream().allMatch(name -> query.get(name).anyEntries().isEmpty())
+        && !query.reading().failed()) {
       query.report("asks nothing; give it " + String.join(" or ", sections));
     }
   }
@@ -91,7 +89,8 @@ public final class QueryReader {
     BitSet elements = taken.computeIfAbsent(variable.name(), name -> new BitSet());
     for (int position : positions) {
       if (elements.get(position)) {
-        throw field.fault("sets element " + position + " of " + quote(variable.name()) + " a second time");
+        throw field.fault(
+            "sets element " + position + " of " + quote(variable.name()) + " a second time");
       }
       elements.set(position);
     }
@@ -101,15 +100,17 @@ public final class QueryReader {
     }
     int[] order = null;
     if (value.size() > 1) {
-      new Frame(positions.length, "and sets " + positions.length).requireSize(field, value.size(), "value");
-      order = target.frame().order(field, value.frame().axes());
+      new Frame(positions.length, "and sets " + positions.length)
+          .requireSize(field, value.size(), "value");
+      order = value.orderIn(field, target.frame());
     }
     return new Intervention(field.pointer(), variable.name(), positions, value.picked(order));
   }
 
   /** The id of each job in a query across jobs, by the caller's name for it, in order. */
   public static Map<String, String> inversions(JsonNode document) {
-    return new Reading(ArraySource.NONE, JobLimits.DEFAULT, true).read(NOUN, document, QueryReader::ids);
+    return new Reading(ArraySource.NONE, JobLimits.DEFAULT, true)
+        .read(NOUN, document, QueryReader::ids);
   }
 
   private static Map<String, String> ids(Field query) {
@@ -139,8 +140,10 @@ public final class QueryReader {
    *
    * @param finished for each name in {@link #inversions}
    */
-  public static JointQuery readJoint(JsonNode document, Map<String, Job> finished, ArraySource source, JobLimits limits) {
-    return new Reading(source, limits, true).read(NOUN, document, query -> readJoint(query, finished));
+  public static JointQuery readJoint(
+      JsonNode document, Map<String, Job> finished, ArraySource source, JobLimits limits) {
+    return new Reading(source, limits, true)
+        .read(NOUN, document, query -> readJoint(query, finished));
   }
 
   private static JointQuery readJoint(Field query, Map<String, Job> finished) {
@@ -150,22 +153,26 @@ public final class QueryReader {
     Scope scope = new Scope();
     List<JointQuery.Input> inputs = new ArrayList<>();
     for (String job : jobs) {
-      Objects.requireNonNull(finished.get(job), job).names().forEach(
-          (member, value) -> {
-            String name = job + "." + member;
-            scope.give(
-                name,
-                () -> {
-                  if (!(value instanceof Numbers numbers)) {
-                    return value;
-                  }
-                  if (numbers.expression() instanceof Constant known) {
-                    return numbers.as(known);
-                  }
-                  inputs.add(new JointQuery.Input(name, jobs.indexOf(job), member, numbers.expression()));
-                  return numbers.as(Expressions.reference(name, numbers.size()));
-                });
-          });
+      Objects.requireNonNull(finished.get(job), job)
+          .names()
+          .forEach(
+              (member, value) -> {
+                String name = job + "." + member;
+                scope.give(
+                    name,
+                    () -> {
+                      if (!(value instanceof Numbers numbers)) {
+                        return value;
+                      }
+                      if (numbers.expression() instanceof Constant known) {
+                        return numbers.as(known);
+                      }
+                      inputs.add(
+                          new JointQuery.Input(
+                              name, jobs.indexOf(job), member, numbers.expression()));
+                      return numbers.as(Expressions.reference(name, numbers.size()));
+                    });
+              });
     }
     DerivedReader derived = new DerivedReader(query, scope);
     scope.resolve();
@@ -183,13 +190,18 @@ public final class QueryReader {
       double shared = field.number();
       double least = -1.0 / Math.max(1, n - 1);
       if (shared < least || shared > 1) {
-        throw field.fault("is %s, but for %d jobs must be from %s to 1".formatted(number(shared), n, number(least)));
+        throw field.fault(
+            "is %s, but for %d jobs must be from %s to 1"
+                .formatted(number(shared), n, number(least)));
       }
       values = IntStream.range(0, n * n).mapToDouble(i -> i / n == i % n ? 1 : shared).toArray();
     } else {
       Frame frame = Frame.of("inversions", List.of(Axis.labelled(jobs)));
-      values = Matrices.values(Covariance.of(Covariance.square(field), frame, null).asCorrelation());
+      values =
+          Matrices.values(Covariance.of(Covariance.square(field), frame, null).asCorrelation());
     }
-    return IntStream.range(0, n).mapToObj(i -> Arrays.copyOfRange(values, i * n, (i + 1) * n)).toArray(double[][]::new);
+    return IntStream.range(0, n)
+        .mapToObj(i -> Arrays.copyOfRange(values, i * n, (i + 1) * n))
+        .toArray(double[][]::new);
   }
 }

@@ -20,7 +20,8 @@ class ClassicMistakesTest {
   private final Random random = new Random(1);
   private final double[] flux = random.doubles(ROWS * REGIONS, 0, 3).toArray();
   private final double[] boundary = random.doubles(ROWS, 1890, 1910).toArray();
-  private final double[] values = Arrays.stream(boundary).map(b -> b + 30 + 10 * random.nextGaussian()).toArray();
+  private final double[] values =
+      Arrays.stream(boundary).map(b -> b + 30 + 10 * random.nextGaussian()).toArray();
 
   private static String job(String prior, String more) {
     return """
@@ -34,11 +35,18 @@ class ClassicMistakesTest {
   }
 
   private Map<String, NumberArray> files(double onFlux, double onBoundary, double onValues) {
-    return Map.of("flux", times(flux, onFlux), "boundary", times(boundary, onBoundary), "y", times(values, onValues));
+    return Map.of(
+        "flux",
+        times(flux, onFlux),
+        "boundary",
+        times(boundary, onBoundary),
+        "y",
+        times(values, onValues));
   }
 
   private static NumberArray times(double[] values, double factor) {
-    return new NumberArray(Arrays.stream(values).map(v -> v * factor).toArray(), ROWS, values.length / ROWS);
+    return new NumberArray(
+        Arrays.stream(values).map(v -> v * factor).toArray(), ROWS, values.length / ROWS);
   }
 
   @ParameterizedTest
@@ -51,15 +59,20 @@ class ClassicMistakesTest {
     "1, 1, 1e-9, /observations/values, values are multiplied by 1e9",
     "1, 0, 1, /observations/values, a background may be missing"
   })
-  void theArrayInOtherUnitsIsNamed(double onFlux, double onBoundary, double onValues, String pointer, String cause) {
+  void theArrayInOtherUnitsIsNamed(
+      double onFlux, double onBoundary, double onValues, String pointer, String cause) {
     var files = files(onFlux, onBoundary, onValues);
     assertOnly(Faults.of(job(LOGNORMAL, ""), files), pointer, cause);
-    assertThat(TestJobs.read(job(LOGNORMAL, ", allowMismatch: true"), files).model().variables()).hasSize(3);
+    assertThat(TestJobs.read(job(LOGNORMAL, ", allowMismatch: true"), files).model().variables())
+        .hasSize(3);
   }
 
   @Test
   void aHeavyTailDoesNotHideAVanishedBoundary() {
-    assertOnly(Faults.of(job("{distribution: 'lognormal', mean: 1, sd: 8}", ""), files(1, 1e-12, 1)), "/sensitivity/boundary", "1e12");
+    assertOnly(
+        Faults.of(job("{distribution: 'lognormal', mean: 1, sd: 8}", ""), files(1, 1e-12, 1)),
+        "/sensitivity/boundary",
+        "1e12");
   }
 
   @ParameterizedTest
@@ -85,7 +98,12 @@ class ClassicMistakesTest {
     assertOnly(Faults.of(job(LOGNORMAL, ""), files(1, 1, 1)), "/observations/values", "at row 7");
     String use = ", use: [" + "1,".repeat(7) + "0" + ",1".repeat(ROWS - 8) + "]";
     for (String waiver : new String[] {", allowSentinels: true", use}) {
-      assertThat(TestJobs.read(job(LOGNORMAL, waiver), files(1, 1, 1)).model().observations().values()[7]).isEqualTo(code);
+      assertThat(
+              TestJobs.read(job(LOGNORMAL, waiver), files(1, 1, 1))
+                  .model()
+                  .observations()
+                  .values()[7])
+          .isEqualTo(code);
     }
   }
 

@@ -22,12 +22,14 @@ final class Faults {
 
   /** The small job with these fields merged into it. A null takes a field away. */
   static String with(String changes) {
-    return merge((ObjectNode) TestJobs.json(BASE), (ObjectNode) TestJobs.json("{" + changes + "}")).toString();
+    return merge((ObjectNode) TestJobs.json(BASE), (ObjectNode) TestJobs.json("{" + changes + "}"))
+        .toString();
   }
 
   private static ObjectNode merge(ObjectNode into, ObjectNode changes) {
     for (var change : changes.properties()) {
-      if (into.get(change.getKey()) instanceof ObjectNode old && change.getValue() instanceof ObjectNode fields) {
+      if (into.get(change.getKey()) instanceof ObjectNode old
+          && change.getValue() instanceof ObjectNode fields) {
         merge(old, fields);
       } else if (change.getValue().isNull()) {
         into.remove(change.getKey());

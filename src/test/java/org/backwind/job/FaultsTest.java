@@ -5,11 +5,11 @@ import static org.backwind.job.Faults.assertOnly;
 import static org.backwind.job.Faults.with;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Map;
 
 class FaultsTest {
   @ParameterizedTest
@@ -90,9 +90,18 @@ class FaultsTest {
     assertThat(Faults.of(job))
         .extracting(Fault::pointer)
         .containsExactlyInAnyOrder(
-            "/sensitivity/flux", "/sensitivity/flux", "/sensitivity/ghost", "/observations/sd", "/observations/use",
-            "/priors/flux/sd", "/priors/flux/mean", "/priors/flux/colour", "/totals/T/weights/flux",
-            "/modelError/power", "/conditions/0", "/engine");
+            "/sensitivity/flux",
+            "/sensitivity/flux",
+            "/sensitivity/ghost",
+            "/observations/sd",
+            "/observations/use",
+            "/priors/flux/sd",
+            "/priors/flux/mean",
+            "/priors/flux/colour",
+            "/totals/T/weights/flux",
+            "/modelError/power",
+            "/conditions/0",
+            "/engine");
   }
 
   @ParameterizedTest
@@ -108,7 +117,10 @@ class FaultsTest {
   void aSmallJobCannotClaimALargeArray(String changes) {
     var job = TestJobs.json(with(changes));
     var source = TestJobs.source(Map.of());
-    var refusal = assertThrows(InvalidJobException.class, () -> JobReader.check(job, source, new JobLimits(1000, 10_000)));
+    var refusal =
+        assertThrows(
+            InvalidJobException.class,
+            () -> JobReader.check(job, source, new JobLimits(1000, 10_000)));
     assertThat(refusal.pastLimit()).isTrue();
     assertThat(refusal.getMessage()).contains("the limit is");
   }

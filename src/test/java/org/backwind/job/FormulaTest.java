@@ -75,7 +75,9 @@ class FormulaTest {
   void anExpressionHasItsValue(String text, String expected) {
     Model model = TestJobs.read(quantity(text)).model();
     assertThat(value(model.quantities().get(0).expression()))
-        .containsExactly(Arrays.stream(expected.split(" ")).mapToDouble(Double::parseDouble).toArray(), within(1e-13));
+        .containsExactly(
+            Arrays.stream(expected.split(" ")).mapToDouble(Double::parseDouble).toArray(),
+            within(1e-13));
   }
 
   @ParameterizedTest
@@ -116,9 +118,11 @@ class FormulaTest {
   void lengthAndDepthAreLimited() {
     assertOnly(Faults.of(quantity("y".repeat(10_001))), "/quantities/q", "the limit is 10000");
     for (String opening : List.of("(", "-", "y^", "exp(", "[", "x[")) {
-      assertOnly(Faults.of(quantity(opening.repeat(2000) + "y")), "/quantities/q", "nested more than 64");
+      assertOnly(
+          Faults.of(quantity(opening.repeat(2000) + "y")), "/quantities/q", "nested more than 64");
     }
-    assertOnly(Faults.of(quantity("y+".repeat(4000) + "y")), "/quantities/q", "more than 500 operations");
+    assertOnly(
+        Faults.of(quantity("y+".repeat(4000) + "y")), "/quantities/q", "more than 500 operations");
     Model sum = TestJobs.read(quantity("y+".repeat(450) + "y")).model();
     assertThat(value(sum.quantities().get(0).expression())).containsExactly(451 * 4);
   }
@@ -126,7 +130,10 @@ class FormulaTest {
   @Test
   void conditionsKeepTheirSidesAsWritten() {
     Model model =
-        TestJobs.read(job("conditions: ['x[0] / y == 2', '1 < y <= `North Sea`', '[1, 2, 3] ~ lognormal(logSd=2, logMean=x)', '7 ~ normal(x, sd=y)']")).model();
+        TestJobs.read(
+                job(
+                    "conditions: ['x[0] / y == 2', '1 < y <= `North Sea`', '[1, 2, 3] ~ lognormal(logSd=2, logMean=x)', '7 ~ normal(x, sd=y)']"))
+            .model();
     List<Condition> conditions = model.conditions();
     assertThat(value(((Condition.Exact) conditions.get(0)).difference())).containsExactly(-1.5);
     var lower = (Condition.Inequality) conditions.get(1);

@@ -46,7 +46,10 @@ class LabelledArraysTest {
         coordinates.put(parts[0], TextArray.vector(parts[1].split(",")));
       }
     }
-    files.put(name, new LabelledArray(new NumberArray(values, shape.build().toArray()), names, coordinates, units));
+    files.put(
+        name,
+        new LabelledArray(
+            new NumberArray(values, shape.build().toArray()), names, coordinates, units));
   }
 
   private Model model(String changes) {
@@ -69,21 +72,32 @@ class LabelledArraysTest {
   void filesAreTransposedStackedAndSliced() {
     files.put("a", new NumberArray(new double[] {9, 9, 1, 3, 2, 4, 9, 9}, 4, 2));
     files.put("b", new NumberArray(new double[] {9, 5, 6, 9}, 4, 1));
-    Model model = model("sensitivity: {flux: {files: ['a', 'b'], transpose: true, columns: [1, 3]}}");
+    Model model =
+        model("sensitivity: {flux: {files: ['a', 'b'], transpose: true, columns: [1, 3]}}");
     assertThat(sensitivity(model)).containsExactly(H);
     double[] middle = new double[4];
     matrix(model).read(1, 2, middle);
     assertThat(middle).containsExactly(3, 4, 5, 6);
-    assertOnly(Faults.of(with("sensitivity: {flux: {files: ['a', 'b']}}"), files), "/sensitivity/flux/files/1", "has 1 column, sensitivity.flux.files[0] has 2");
-    assertOnly(Faults.of(with("sensitivity: {flux: {file: 'a', columns: [1, 3]}}"), files), "/sensitivity/flux/columns", "the columns [0, 2)");
+    assertOnly(
+        Faults.of(with("sensitivity: {flux: {files: ['a', 'b']}}"), files),
+        "/sensitivity/flux/files/1",
+        "has 1 column, sensitivity.flux.files[0] has 2");
+    assertOnly(
+        Faults.of(with("sensitivity: {flux: {file: 'a', columns: [1, 3]}}"), files),
+        "/sensitivity/flux/columns",
+        "the columns [0, 2)");
   }
 
   @Test
   void viewsOfASparseMatrixStaySparseAndKeepDistinctFingerprints() {
     int[] starts = {0, 2, 3, 4};
-    var sparse = new SparseMatrix(3, 3, starts, new int[] {2, 0, 1, 2}, new double[] {2, 9, 3, 6}, "content");
-    MatrixSource first = Matrices.scale(Matrices.pick(sparse, new int[] {2, 1, 0}, new int[] {1, 2}), 10);
-    MatrixSource second = Matrices.scale(Matrices.pick(sparse, new int[] {2, 1, 0}, new int[] {2, 1}), 10);
+    var sparse =
+        new SparseMatrix(
+            3, 3, starts, new int[] {2, 0, 1, 2}, new double[] {2, 9, 3, 6}, "content");
+    MatrixSource first =
+        Matrices.scale(Matrices.pick(sparse, new int[] {2, 1, 0}, new int[] {1, 2}), 10);
+    MatrixSource second =
+        Matrices.scale(Matrices.pick(sparse, new int[] {2, 1, 0}, new int[] {2, 1}), 10);
     assertThat(first).isInstanceOf(SparseMatrix.class);
     assertThat(Matrices.values(first)).containsExactly(0, 60, 30, 0, 0, 20);
     assertThat(first.fingerprint()).isNotNull().isNotEqualTo(second.fingerprint());
@@ -94,7 +108,10 @@ class LabelledArraysTest {
     file("y", null, "sample:2", 3, 7);
     file("H", null, "region=UK,IE sample:2", 1, 3, 2, 4);
     for (boolean transpose : List.of(true, false)) {
-      Model model = model("sensitivity: {flux: {file: 'H', transpose: %s}}, observations: {values: {file: 'y'}, site: null, time: null}".formatted(transpose));
+      Model model =
+          model(
+              "sensitivity: {flux: {file: 'H', transpose: %s}}, observations: {values: {file: 'y'}, site: null, time: null}"
+                  .formatted(transpose));
       assertThat(sensitivity(model)).containsExactly(1, 2, 3, 4);
       assertThat(model.variable("flux").labels()).containsExactly("UK", "IE");
     }
@@ -117,16 +134,29 @@ class LabelledArraysTest {
     var flux = Map.of("flux", new double[] {1, 0});
     assertThat(sensitivity(model)).containsExactly(H);
     assertThat(priorMean(model)).containsExactly(1.5, 0.5);
-    assertThat(Expressions.evaluate(model.variable("flux").prior().parameters().get(1), flux)).containsExactly(2, 3);
+    assertThat(Expressions.evaluate(model.variable("flux").prior().parameters().get(1), flux))
+        .containsExactly(2, 3);
     assertThat(model.totals().get(0).labels()).containsExactly("A", "B");
-    assertThat(Expressions.evaluate(model.totals().get(0).expression(), flux)).containsExactly(1, 2);
-    assertThat(Expressions.evaluate(model.quantities().get(0).expression(), flux)).containsExactly(-0.5, -0.5);
+    assertThat(Expressions.evaluate(model.totals().get(0).expression(), flux))
+        .containsExactly(1, 2);
+    assertThat(Expressions.evaluate(model.quantities().get(0).expression(), flux))
+        .containsExactly(-0.5, -0.5);
   }
 
   @Test
   void theJobsOwnTimesAndLabelsSetTheOrder() {
-    file("H", null, "time=2019-01-01T06:00:00Z,2019-01-31T23:00:00Z,2019-02-01T00:00:00Z region=IE,UK", 6, 5, 4, 3, 2, 1);
-    assertThat(sensitivity(model(FROM_FILE + ", priors: {flux: {labels: ['UK', 'IE']}}"))).containsExactly(H);
+    file(
+        "H",
+        null,
+        "time=2019-01-01T06:00:00Z,2019-01-31T23:00:00Z,2019-02-01T00:00:00Z region=IE,UK",
+        6,
+        5,
+        4,
+        3,
+        2,
+        1);
+    assertThat(sensitivity(model(FROM_FILE + ", priors: {flux: {labels: ['UK', 'IE']}}")))
+        .containsExactly(H);
   }
 
   @Test
@@ -134,16 +164,29 @@ class LabelledArraysTest {
     file("H", null, "obs=p,q,p region=UK,IE", H);
     file("y", null, "obs=p,p,q", 3, 7, 11);
     file("mean", null, "region=UK,FR", 1, 1);
-    assertOnly(Faults.of(with(FROM_FILE + ", observations: {values: {file: 'y'}}"), files), "/sensitivity/flux", "some repeat");
-    assertOnly(Faults.of(with(FROM_FILE + ", priors: {flux: {mean: {file: 'mean'}}}"), files), "/priors/flux/mean", "the label 'FR'");
+    assertOnly(
+        Faults.of(with(FROM_FILE + ", observations: {values: {file: 'y'}}"), files),
+        "/sensitivity/flux",
+        "some repeat");
+    assertOnly(
+        Faults.of(with(FROM_FILE + ", priors: {flux: {mean: {file: 'mean'}}}"), files),
+        "/priors/flux/mean",
+        "the label 'FR'");
   }
 
   @Test
   void aMapIsAlignedOnEachOfItsDimensions() {
-    file("H", null, "lat=50.1,51.1 lon=0,1,2 obs:3", DoubleStream.generate(() -> 1).limit(18).toArray());
+    file(
+        "H",
+        null,
+        "lat=50.1,51.1 lon=0,1,2 obs:3",
+        DoubleStream.generate(() -> 1).limit(18).toArray());
     file("mean", null, "lon=0,1,2 lat=51.099998474121094,50.099998474121094", 4, 1, 5, 2, 6, 3);
     file("y", null, "obs:3", 21, 21, 21);
-    Model model = model(FROM_FILE + ", observations: {values: {file: 'y'}}, priors: {flux: {mean: {file: 'mean'}}}");
+    Model model =
+        model(
+            FROM_FILE
+                + ", observations: {values: {file: 'y'}}, priors: {flux: {mean: {file: 'mean'}}}");
     assertThat(priorMean(model)).containsExactly(H);
     assertThat(model.variable("flux").labels()).startsWith("50.1/0", "50.1/1");
   }
@@ -151,13 +194,24 @@ class LabelledArraysTest {
   @ParameterizedTest
   @CsvSource({"2", "3"})
   void factorsMustFollowTheDimensions(int cells) {
-    file("H", null, "obs:3 month=2019-02-01,2019-01-01 cell:" + cells, DoubleStream.generate(() -> 1).limit(6L * cells).toArray());
+    file(
+        "H",
+        null,
+        "obs:3 month=2019-02-01,2019-01-01 cell:" + cells,
+        DoubleStream.generate(() -> 1).limit(6L * cells).toArray());
     String time = "{kernel: 'exponential', length: 'P30D', time: ['2019-01-01', '2019-02-01']}";
-    String space = "{kernel: 'exponential', length: 50, lat: 0, lon: " + Arrays.toString(IntStream.range(0, cells).toArray()) + "}";
+    String space =
+        "{kernel: 'exponential', length: 50, lat: 0, lon: "
+            + Arrays.toString(IntStream.range(0, cells).toArray())
+            + "}";
     String job = FROM_FILE + ", priors: {flux: {correlation: [%s, %s]}}";
     assertThat(model(job.formatted(time, space)).variable("flux").prior().correlation().factors())
-        .extracting(Correlation.Factor::size).containsExactly(2, cells);
-    assertOnly(Faults.of(with(job.formatted(space, time)), files), "/priors/flux/correlation/0", "laid out as month (2) × cell");
+        .extracting(Correlation.Factor::size)
+        .containsExactly(2, cells);
+    assertOnly(
+        Faults.of(with(job.formatted(space, time)), files),
+        "/priors/flux/correlation/0",
+        "laid out as month (2) × cell");
   }
 
   @ParameterizedTest
@@ -182,7 +236,11 @@ class LabelledArraysTest {
   void aSensitivityIsConverted(String own, String variable, String values, double factor) {
     file("H", own, "obs:3 region:2", H);
     String units = variable == null ? "null" : "'" + variable + "'";
-    Model model = model(FROM_FILE + ", observations: {units: '%s', allowMismatch: true}, priors: {flux: {units: %s}}".formatted(values, units));
+    Model model =
+        model(
+            FROM_FILE
+                + ", observations: {units: '%s', allowMismatch: true}, priors: {flux: {units: %s}}"
+                    .formatted(values, units));
     assertThat(sensitivity(model)[0] / factor).isCloseTo(1, within(1e-14));
   }
 
@@ -194,9 +252,20 @@ class LabelledArraysTest {
     Model model = model("observations: {values: {file: 'y'}, sd: {file: 'sd'}}");
     assertThat(model.observations().labels().units()).isEqualTo("ppb");
     assertThat(model.observations().errors().sd()[0]).isCloseTo(0.5, within(1e-15));
-    assertOnly(Faults.of(with("observations: {values: {file: 'y'}, sd: {file: 'mass'}}"), files), "/observations/sd", "'ug m-3', which cannot be converted to 'ppb'");
-    assertThat(model("observations: {values: {file: 'y'}, sd: {file: 'mass', units: 'ppb'}}").observations().errors().sd()).containsOnly(1);
+    assertOnly(
+        Faults.of(with("observations: {values: {file: 'y'}, sd: {file: 'mass'}}"), files),
+        "/observations/sd",
+        "'ug m-3', which cannot be converted to 'ppb'");
+    assertThat(
+            model("observations: {values: {file: 'y'}, sd: {file: 'mass', units: 'ppb'}}")
+                .observations()
+                .errors()
+                .sd())
+        .containsOnly(1);
     file("w", "Tg C/yr", "region:2", 1, 1);
-    assertOnly(Faults.of(with("totals: {T: {weights: {flux: {file: 'w'}}, units: 'Tg CO2/yr'}}"), files), "/totals/T/weights/flux", "'Tg C/yr'");
+    assertOnly(
+        Faults.of(with("totals: {T: {weights: {flux: {file: 'w'}}, units: 'Tg CO2/yr'}}"), files),
+        "/totals/T/weights/flux",
+        "'Tg C/yr'");
   }
 }

@@ -3,11 +3,13 @@ package org.backwind.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.assertj.core.api.Assertions;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.LabelledArray;
 import org.backwind.arrays.NumberArray;
@@ -17,9 +19,6 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
-import java.util.HashMap;
-import org.backwind.model.Model;
-import org.assertj.core.api.Assertions;
 
 /** Whatever it is given, a reader accepts it or lists faults. -Dfuzz.rounds makes a longer run. */
 class ReaderFuzzTest {
@@ -27,9 +26,24 @@ class ReaderFuzzTest {
   private static final JobLimits LIMITS = new JobLimits(10_000, 1_000_000);
   private static final Map<String, DataArray> FILES =
       Map.of(
-          "H", new LabelledArray(new NumberArray(new double[] {1, 3, 5, 2, 4, 6}, 2, 3), List.of("region", "obs"), Map.of("region", TextArray.vector("N", "S")), "ppb"),
-          "v", new LabelledArray(NumberArray.vector(1, 2), List.of("region"), Map.of("region", TextArray.vector("S", "N")), "1"),
-          "cube", new LabelledArray(new NumberArray(new double[] {1, 2, 3, 4, 5, 6}, 3, 1, 2), List.of("obs", "time", "cell"), Map.of(), "ppm/(g/s"),
+          "H",
+              new LabelledArray(
+                  new NumberArray(new double[] {1, 3, 5, 2, 4, 6}, 2, 3),
+                  List.of("region", "obs"),
+                  Map.of("region", TextArray.vector("N", "S")),
+                  "ppb"),
+          "v",
+              new LabelledArray(
+                  NumberArray.vector(1, 2),
+                  List.of("region"),
+                  Map.of("region", TextArray.vector("S", "N")),
+                  "1"),
+          "cube",
+              new LabelledArray(
+                  new NumberArray(new double[] {1, 2, 3, 4, 5, 6}, 3, 1, 2),
+                  List.of("obs", "time", "cell"),
+                  Map.of(),
+                  "ppm/(g/s"),
           "one", new NumberArray(new double[] {1}),
           "none", new NumberArray(new double[0], 0, 2),
           "words", TextArray.vector("a", "", "a"));
@@ -75,7 +89,8 @@ class ReaderFuzzTest {
            {files: ['one', 'one']}, {files: ['v', 'one']}, {files: ['words', 'v']}, {files: ['H', 'cube']}, {inversion: 'a', array: 'b'}]
           """);
 
-  private static final String[] LEAVES = "flux s k T M at names bias scaled 0 1 2 1e308 .5 'N' `flux` nothing".split(" ");
+  private static final String[] LEAVES =
+      "flux s k T M at names bias scaled 0 1 2 1e308 .5 'N' `flux` nothing".split(" ");
   private static final String[] FORMS =
       ("#+# #-# #*# #/# #^# -# (#) #[#] #[0:1] [#,#] #<# #==# #!=# log(#) sum(#) mean(#) min(#,#) max(#) dot(#,#) where(#,#,#)"
               + " #~normal(#,#) #~beta(alpha=#,beta=#) #~categorical(probabilities=#) #~lognormal(mean=#,sd=#)")
@@ -83,8 +98,11 @@ class ReaderFuzzTest {
   private static final String STRAYS = "()[]'`~=,.:e\\\u0000\ud800 ";
 
   private final Random random = new Random(Long.getLong("fuzz.seed", 1));
-  private final List<String> fields = JobSchema.definitions().propertyNames().stream()
-      .filter(name -> !name.equals("Array")).flatMap(name -> JobSchema.fields(name).stream()).toList();
+  private final List<String> fields =
+      JobSchema.definitions().propertyNames().stream()
+          .filter(name -> !name.equals("Array"))
+          .flatMap(name -> JobSchema.fields(name).stream())
+          .toList();
 
   @Test
   void jobs() {
@@ -112,8 +130,12 @@ class ReaderFuzzTest {
   @Test
   void queries() {
     Job job = TestJobs.read(JOBS.get(0), FILES);
-    JsonNode single = TestJobs.json("{totals: {U: {weights: {flux: 1}}}, quantities: {q: 'U - T'}, data: {at: [1]}, intervene: {'flux[at]': '0', k: 1}}");
-    JsonNode joint = TestJobs.json("{inversions: {a: 'x', b: 'y'}, correlation: [[1, 0], [0, 1]], quantities: {q: 'a.T + b.T'}}");
+    JsonNode single =
+        TestJobs.json(
+            "{totals: {U: {weights: {flux: 1}}}, quantities: {q: 'U - T'}, data: {at: [1]}, intervene: {'flux[at]': '0', k: 1}}");
+    JsonNode joint =
+        TestJobs.json(
+            "{inversions: {a: 'x', b: 'y'}, correlation: [[1, 0], [0, 1]], quantities: {q: 'a.T + b.T'}}");
     fuzz(() -> mutated(single), query -> QueryReader.read(query, job, SOURCE, LIMITS));
     fuzz(
         () -> mutated(joint),
@@ -127,7 +149,9 @@ class ReaderFuzzTest {
   /** What has been accepted must be read again, by a worker, to the same document. */
   private static void readTwice(JsonNode document) {
     JsonNode resolved = JobReader.check(document, SOURCE, LIMITS).resolved();
-    Assertions.assertThatCode(() -> assertThat(JobReader.read(resolved, SOURCE).resolved()).isEqualTo(resolved)).doesNotThrowAnyException();
+    Assertions.assertThatCode(
+            () -> assertThat(JobReader.read(resolved, SOURCE).resolved()).isEqualTo(resolved))
+        .doesNotThrowAnyException();
   }
 
   private static void fuzz(Supplier<JsonNode> documents, Consumer<JsonNode> reader) {
@@ -153,9 +177,14 @@ class ReaderFuzzTest {
       collect(root, containers);
       JsonNode container = containers.get(random.nextInt(containers.size()));
       JsonNode value =
-          random.nextInt(8) == 0 ? JsonNodeFactory.instance.stringNode(expression()) : VALUES.get(random.nextInt(VALUES.size())).deepCopy();
+          random.nextInt(8) == 0
+              ? JsonNodeFactory.instance.stringNode(expression())
+              : VALUES.get(random.nextInt(VALUES.size())).deepCopy();
       if (container instanceof ObjectNode object) {
-        List<String> keys = object.isEmpty() || random.nextInt(4) == 0 ? fields : List.copyOf(object.propertyNames());
+        List<String> keys =
+            object.isEmpty() || random.nextInt(4) == 0
+                ? fields
+                : List.copyOf(object.propertyNames());
         object.set(keys.get(random.nextInt(keys.size())), value);
       } else if (!container.isEmpty()) {
         ((ArrayNode) container).set(random.nextInt(container.size()), value);
@@ -178,7 +207,8 @@ class ReaderFuzzTest {
       text.replace(at, at + 1, choices[random.nextInt(choices.length)]);
     }
     if (random.nextInt(5) == 0) {
-      text.insert(random.nextInt(text.length() + 1), STRAYS.charAt(random.nextInt(STRAYS.length())));
+      text.insert(
+          random.nextInt(text.length() + 1), STRAYS.charAt(random.nextInt(STRAYS.length())));
     }
     return text.toString();
   }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 record Unit(double scale, double fraction, Map<String, Integer> base, Map<String, Integer> words) {
   private static final Unit ONE = new Unit(1, 1, Map.of(), Map.of());
   private static final int LONGEST = 200;
-  private static final String FRACTION = "fraction";
+  private static final String FRACTION = "molefraction";
   private static final double DAY = 86_400;
 
   private static final Pattern MOLE_RATIO =

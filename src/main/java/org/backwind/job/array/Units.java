@@ -12,6 +12,11 @@ public final class Units {
 
   private Units() {}
 
+  /** Whether a text names a mass, an amount, a length, a time or a mole fraction. */
+  public static boolean physical(@Nullable String units) {
+    return units != null && !Unit.parse(units).base().isEmpty();
+  }
+
   /** The factor from one unit, to some power, to another; 1 if either is not stated. */
   public static double factor(Place place, @Nullable String from, @Nullable String to, int power) {
     if (from == null || to == null || from.equals(to)) {
@@ -57,9 +62,11 @@ public final class Units {
       factor = own.fractionIn(wanted);
     }
     if (Double.isNaN(factor) && !own.isOne()) {
-      String values = source == null ? "a variable that states no 'units'" : "values in " + quote(source);
+      String values =
+          source == null ? "a variable that states no 'units'" : "values in " + quote(source);
       throw place.fault(
-          "is in %s and multiplies %s, which does not give %s%s".formatted(quote(coefficient), values, quote(target), REMEDY));
+          "is in %s and multiplies %s, which does not give %s%s"
+              .formatted(quote(coefficient), values, quote(target), REMEDY));
     }
     return Double.isNaN(factor) ? 1 : factor;
   }

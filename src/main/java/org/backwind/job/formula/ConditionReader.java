@@ -140,9 +140,7 @@ public final class ConditionReader {
         }
         size = value.size();
         expression =
-            data.size() == 1
-                ? expression
-                : value.picked(data.frame().order(place, value.frame().axes()));
+            data.size() == 1 ? expression : value.picked(value.orderIn(place, data.frame()));
       }
       given.put(entry.getKey(), new Given(place, expression));
       Parameters.check(family, entry.getKey(), new Given(place, expression));

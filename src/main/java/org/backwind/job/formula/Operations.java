@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.backwind.job.array.Axis;
 import org.backwind.job.array.Frame;
 import org.backwind.job.array.Matrices;
 import org.backwind.job.document.Place;
@@ -30,6 +31,10 @@ record Operations(Reading reading, @Nullable Frame rows) {
     if (value instanceof Numbers numbers) {
       return numbers;
     }
+    if (value instanceof Table table && Axis.count(table.columns()) == 1) {
+      // A file with one column reads as a matrix.
+      return Numbers.of(Expressions.constant(Matrices.values(table.matrix())), table.rows());
+    }
     throw place.fault(
         value instanceof Table
             ? "has a matrix where a vector is needed; a matrix goes in dot(matrix, vector)"
@@ -52,7 +57,7 @@ record Operations(Reading reading, @Nullable Frame rows) {
       paired.add(
           argument.size() == 1
               ? argument.expression()
-              : argument.picked(order(place, lead.frame(), argument.frame())));
+              : argument.picked(argument.orderIn(place, lead.frame())));
     }
     Expression result = Expressions.apply(operator, paired.toArray(Expression[]::new));
     if (result instanceof Constant known && Arrays.stream(known.values()).allMatch(Double::isNaN)) {
@@ -63,10 +68,6 @@ record Operations(Reading reading, @Nullable Frame rows) {
         vectors.stream().allMatch(a -> a.per() == null || Arrays.equals(a.per(), per));
     Frame frame = vectors.isEmpty() ? Numbers.of(result).frame() : lead.frame();
     return new Numbers(result, frame, samePer && !vectors.isEmpty() ? per : null, 0, null);
-  }
-
-  private static int @Nullable [] order(Place place, Frame wanted, Frame own) {
-    return wanted == own ? null : wanted.order(place, own.axes());
   }
 
   /** Spreads variables with {@code per} over the rows, where they meet other kinds of vector. */

@@ -4,7 +4,10 @@ import java.util.List;
 import org.backwind.job.array.Axis;
 import org.backwind.job.array.Frame;
 import org.backwind.job.array.JobArray;
+import org.backwind.job.array.Units;
+import org.backwind.job.document.Place;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
@@ -44,9 +47,24 @@ public sealed interface Value {
       return expression.size();
     }
 
-    /** The same elements, as another expression in another document. */
+    /** The same elements, as another expression. */
     public Numbers as(Expression other) {
       return new Numbers(other, frame.copy(), null, categories, units);
+    }
+
+    /** Its values in other units. A variable's own units may be free text, which is left alone. */
+    public Expression in(Place place, @Nullable String wanted) {
+      boolean comparable =
+          expression instanceof Constant || (Units.physical(units) && Units.physical(wanted));
+      double factor = comparable ? Units.factor(place, units, wanted, 1) : 1;
+      return factor == 1
+          ? expression
+          : Expressions.multiply(expression, Expressions.constant(factor));
+    }
+
+    /** For each element of another frame, its position here; null if that is its own. */
+    public int @Nullable [] orderIn(Place place, Frame other) {
+      return other == frame ? null : other.order(place, frame.axes());
     }
 
     /** Its elements in an order from a {@link Frame}. */

@@ -23,7 +23,8 @@ final class Extents {
   /** Quantiles that need a root finder are not worth it for more elements than this. */
   private static final int MOST_SEARCHED = 20_000;
 
-  private static final Set<Family> SEARCHED = Set.of(Family.GAMMA, Family.INVERSE_GAMMA, Family.BETA, Family.STUDENT_T);
+  private static final Set<Family> SEARCHED =
+      Set.of(Family.GAMMA, Family.INVERSE_GAMMA, Family.BETA, Family.STUDENT_T);
 
   record Extent(double[] low, double[] centre, double[] high) {}
 
@@ -40,22 +41,32 @@ final class Extents {
 
   private Extent extent(Variable variable) {
     Prior prior = variable.prior();
-    boolean varied = prior.parameters().stream().anyMatch(parameter -> parameter.size() > MOST_SEARCHED);
+    boolean varied =
+        prior.parameters().stream().anyMatch(parameter -> parameter.size() > MOST_SEARCHED);
     if (varied && SEARCHED.contains(prior.family())) {
       return unknown(variable.size());
     }
-    Function<Double, Extent> quantile = p -> over(prior.parents(), parents -> Marginals.of(variable, parents, m -> m.quantile(p)));
+    Function<Double, Extent> quantile =
+        p -> over(prior.parents(), parents -> Marginals.of(variable, parents, m -> m.quantile(p)));
     Extent median = quantile.apply(0.5);
     if (tail == 0.5) {
       return median;
     }
     // A vague prior such as uniform(0, 1e9) is meant to allow values right down to its bound.
-    boolean reachesBound = prior.family() != Family.LOGNORMAL && (prior.lower() != null || prior.family() == Family.UNIFORM || prior.family().supportLower() == 0);
-    return new Extent(quantile.apply(reachesBound ? 1e-15 : tail).low(), median.centre(), quantile.apply(1 - tail).high());
+    boolean reachesBound =
+        prior.family() != Family.LOGNORMAL
+            && (prior.lower() != null
+                || prior.family() == Family.UNIFORM
+                || prior.family().supportLower() == 0);
+    return new Extent(
+        quantile.apply(reachesBound ? 1e-15 : tail).low(),
+        median.centre(),
+        quantile.apply(1 - tail).high());
   }
 
   Extent of(Expression expression) {
-    return over(Expressions.variables(expression), values -> Expressions.evaluate(expression, values));
+    return over(
+        Expressions.variables(expression), values -> Expressions.evaluate(expression, values));
   }
 
   /** The range of a function as its variables go to their ends, singly and all together. */
@@ -74,7 +85,8 @@ final class Extents {
     double[] low = centre.clone();
     double[] high = centre.clone();
     for (Set<String> moved : moves) {
-      for (Function<Extent, double[]> end : List.<Function<Extent, double[]>>of(Extent::low, Extent::high)) {
+      for (Function<Extent, double[]> end :
+          List.<Function<Extent, double[]>>of(Extent::low, Extent::high)) {
         double[] values = function.apply(at(names, moved, end));
         Arrays.setAll(low, i -> Math.min(low[i], values[i]));
         Arrays.setAll(high, i -> Math.max(high[i], values[i]));
@@ -83,7 +95,8 @@ final class Extents {
     return new Extent(low, centre, high);
   }
 
-  private Map<String, double[]> at(Set<String> names, Set<String> moved, Function<Extent, double[]> end) {
+  private Map<String, double[]> at(
+      Set<String> names, Set<String> moved, Function<Extent, double[]> end) {
     Map<String, double[]> values = new HashMap<>();
     for (String name : names) {
       Extent extent = Objects.requireNonNull(variables.get(name));

@@ -17,7 +17,8 @@ public final class Marginals {
   private Marginals() {}
 
   /** A statistic of each element. It is NaN where it does not exist. */
-  public static double[] of(Variable variable, Map<String, double[]> parents, ToDoubleFunction<Marginal> statistic) {
+  public static double[] of(
+      Variable variable, Map<String, double[]> parents, ToDoubleFunction<Marginal> statistic) {
     Prior prior = variable.prior();
     List<double[]> parameters =
         prior.parameters().stream().map(p -> Expressions.evaluate(p, parents)).toList();

@@ -60,15 +60,24 @@ public final class Mismatch {
     y = Arrays.stream(rows).mapToDouble(row -> observations.values()[row]).toArray();
     PriorSignal medians = new PriorSignal(model, observations, rows, 0.5);
     parts = medians.parts();
-    predicted = IntStream.range(0, rows.length).mapToDouble(i -> medians.sum(part -> part.centre()[i])).toArray();
+    predicted =
+        IntStream.range(0, rows.length)
+            .mapToDouble(i -> medians.sum(part -> part.centre()[i]))
+            .toArray();
   }
 
   public static void check(Field job, Model model, Observations observations) {
     // Rows of zeros are constraints, such as smoothing terms, and say nothing of units.
-    int[] fitted = Arrays.stream(observations.fittedRows()).filter(row -> observations.values()[row] != 0).toArray();
+    int[] fitted =
+        Arrays.stream(observations.fittedRows())
+            .filter(row -> observations.values()[row] != 0)
+            .toArray();
     int count = Math.min(SAMPLED_ROWS, fitted.length);
     if (count > 0) {
-      int[] sample = IntStream.range(0, count).map(k -> fitted[(int) ((long) k * fitted.length / count)]).toArray();
+      int[] sample =
+          IntStream.range(0, count)
+              .map(k -> fitted[(int) ((long) k * fitted.length / count)])
+              .toArray();
       new Mismatch(job, model, observations, sample).check();
     }
   }
@@ -76,17 +85,25 @@ public final class Mismatch {
   private void check() {
     double observed = typical(i -> y[i]);
     double miss = typical(i -> y[i] - predicted[i]);
-    if (!(miss > observed / 2 && miss > ERROR_SDS * typical(i -> observations.errors().sd()[rows[i]]))) {
+    if (!(miss > observed / 2
+        && miss > ERROR_SDS * typical(i -> observations.errors().sd()[rows[i]]))) {
       return;
     }
     PriorSignal near = new PriorSignal(model, observations, rows, ONE_SD);
     PriorSignal far = new PriorSignal(model, observations, rows, FAR_TAIL);
     double[] error = near.errors();
-    double tooSmall = observed / typical(i -> Math.abs(predicted[i]) + near.sum(p -> Math.max(p.up()[i], p.down()[i])) + error[i]);
+    double tooSmall =
+        observed
+            / typical(
+                i ->
+                    Math.abs(predicted[i])
+                        + near.sum(p -> Math.max(p.up()[i], p.down()[i]))
+                        + error[i]);
     double tooLarge = typical(i -> predicted[i]) / (observed + typical(i -> error[i]));
     boolean gross = Math.max(tooSmall, tooLarge) > (rows.length < FEW_ROWS ? GROSS_FOR_FEW : GROSS);
     Repair repair = repair();
-    if ((gross && beyond(tooLarge > ABSURD ? near : far)) || (repair != null && vanished(repair, near, far))) {
+    if ((gross && beyond(tooLarge > ABSURD ? near : far))
+        || (repair != null && vanished(repair, near, far))) {
       report(repair);
     }
   }
@@ -124,7 +141,8 @@ public final class Mismatch {
       for (int power = -18; power <= 18; power += 3) {
         double factor = Math.pow(10, power);
         int moved = part;
-        double left = typical(i -> y[i] - (moved < 0 ? 0 : others(moved, i)) - factor * scaled[i]) / observed;
+        double left =
+            typical(i -> y[i] - (moved < 0 ? 0 : others(moved, i)) - factor * scaled[i]) / observed;
         if (power != 0 && left < (best == null ? LOOSE_FIT : best.left() * 0.99)) {
           best = new Repair(part, factor, left);
         }
@@ -135,7 +153,10 @@ public final class Mismatch {
 
   /** Summed afresh, since taking a huge part from the whole would lose the rest to rounding. */
   private double others(int part, int i) {
-    return IntStream.range(0, parts.size()).filter(k -> k != part).mapToDouble(k -> parts.get(k).centre()[i]).sum();
+    return IntStream.range(0, parts.size())
+        .filter(k -> k != part)
+        .mapToDouble(k -> parts.get(k).centre()[i])
+        .sum();
   }
 
   private void report(@Nullable Repair repair) {
@@ -145,18 +166,33 @@ public final class Mismatch {
             .formatted(number(median(i -> predicted[i]), 3), number(median(i -> y[i]), 3));
     String waiver = ". If this is meant, set observations.allowMismatch";
     double level = median(i -> y[i]);
-    boolean background = typical(i -> y[i] - level) < CLOSE_FIT * Math.abs(level) && Math.abs(level) > typical(i -> predicted[i]);
+    boolean background =
+        typical(i -> y[i] - level) < CLOSE_FIT * Math.abs(level)
+            && Math.abs(level) > typical(i -> predicted[i]);
     if (repair == null || (background && repair.left() > CLOSE_FIT)) {
-      String cause = background ? "a background may be missing (give an offset or a boundary variable), or units may differ" : "check the units of the values, the sensitivity and the priors";
-      fields.get("values").report("is far beyond what the priors and errors allow: " + sizes + "; " + cause + waiver);
+      String cause =
+          background
+              ? "a background may be missing (give an offset or a boundary variable), or units may differ"
+              : "check the units of the values, the sensitivity and the priors";
+      fields
+          .get("values")
+          .report(
+              "is far beyond what the priors and errors allow: " + sizes + "; " + cause + waiver);
     } else if (repair.part() < 0) {
-      fields.get("values").report(
-          "is probably in other units than the model: %s, and they agree if the values are multiplied by %s%s".formatted(sizes, number(1 / repair.factor()), waiver));
+      fields
+          .get("values")
+          .report(
+              "is probably in other units than the model: %s, and they agree if the values are multiplied by %s%s"
+                  .formatted(sizes, number(1 / repair.factor()), waiver));
     } else {
       Field offset = fields.get(fields.has("priorModelled") ? "priorModelled" : "offset");
-      Field culprit = repair.part() < observations.terms().size() ? job.get("sensitivity").get(observations.terms().get(repair.part()).name()) : offset;
+      Field culprit =
+          repair.part() < observations.terms().size()
+              ? job.get("sensitivity").get(observations.terms().get(repair.part()).name())
+              : offset;
       culprit.report(
-          "is probably in other units than observations.values: %s, and they agree if it is multiplied by %s%s".formatted(sizes, number(repair.factor()), waiver));
+          "is probably in other units than observations.values: %s, and they agree if it is multiplied by %s%s"
+              .formatted(sizes, number(repair.factor()), waiver));
     }
   }
 

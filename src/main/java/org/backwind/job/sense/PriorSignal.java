@@ -36,7 +36,10 @@ final class PriorSignal {
     this.rows = rows;
     extents = new Extents(model, tail);
     for (Term term : observations.terms()) {
-      parts.add(part(term, term.source() instanceof Reference r ? model.variable(r.name()).prior() : null));
+      parts.add(
+          part(
+              term,
+              term.source() instanceof Reference r ? model.variable(r.name()).prior() : null));
     }
     Extent offset = extents.of(observations.offset().source());
     int[] at = Arrays.stream(rows).map(observations.offset()::element).toArray();
@@ -53,7 +56,8 @@ final class PriorSignal {
    */
   private Part part(Term term, @Nullable Prior prior) {
     boolean independent = prior != null && prior.correlation() == null && prior.parents().isEmpty();
-    boolean normal = prior != null && independent && prior.family() == Family.NORMAL && !prior.truncated();
+    boolean normal =
+        prior != null && independent && prior.family() == Family.NORMAL && !prior.truncated();
     Extent x = extents.of(term.source());
     double[] origin = term.origin();
     Part part = new Part(new double[rows.length], new double[rows.length], new double[rows.length]);
@@ -97,7 +101,10 @@ final class PriorSignal {
     double[] result = new double[rows.length];
     for (int i = 0; i < rows.length; i++) {
       double sd = errors.sd()[rows[i]];
-      double variance = model == null ? 0 : model.variance(rows[i], sigma[model.sd().element(rows[i])] * scale(model, i), sd);
+      double variance =
+          model == null
+              ? 0
+              : model.variance(rows[i], sigma[model.sd().element(rows[i])] * scale(model, i), sd);
       result[i] = Math.sqrt((sd * sd + variance) / weight);
     }
     return result;
@@ -111,7 +118,10 @@ final class PriorSignal {
     double signal = 0;
     for (int t = 0; t < observations.terms().size(); t++) {
       Part part = parts.get(t);
-      signal += model.of().contains(observations.terms().get(t).name()) ? Math.abs(part.centre()[i]) + part.up()[i] : 0;
+      signal +=
+          model.of().contains(observations.terms().get(t).name())
+              ? Math.abs(part.centre()[i]) + part.up()[i]
+              : 0;
     }
     return Math.min(signal, Math.abs(observations.values()[rows[i]]));
   }

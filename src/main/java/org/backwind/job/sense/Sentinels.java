@@ -11,9 +11,32 @@ import org.backwind.job.document.Place;
 public final class Sentinels {
   /** Rows of nines, and the fill values of netCDF, CMIP, GrADS and NASA products. */
   private static final double[] CODES = {
-    99, 99.9, 99.99, 99.999, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 9999.999, 99_999,
-    99_999.9, 99_999.99, 999_999, 9_999_999, 99_999_999, 9.99e8, 999_999_999, 1e20, 1e30, 1e34,
-    1e35, 1e36, 9.969209968386869e36
+    99,
+    99.9,
+    99.99,
+    99.999,
+    999,
+    999.9,
+    999.99,
+    999.999,
+    9999,
+    9999.9,
+    9999.99,
+    9999.999,
+    99_999,
+    99_999.9,
+    99_999.99,
+    999_999,
+    9_999_999,
+    99_999_999,
+    9.99e8,
+    999_999_999,
+    1e20,
+    1e30,
+    1e34,
+    1e35,
+    1e36,
+    9.969209968386869e36
   };
 
   /** Single precision holds a code this closely. */
@@ -32,7 +55,12 @@ public final class Sentinels {
     if (coded.length == 0) {
       return;
     }
-    double[] others = IntStream.of(rows).mapToDouble(row -> values[row]).filter(v -> !isCode(v)).sorted().toArray();
+    double[] others =
+        IntStream.of(rows)
+            .mapToDouble(row -> values[row])
+            .filter(v -> !isCode(v))
+            .sorted()
+            .toArray();
     int[] apart = IntStream.of(coded).filter(row -> standsApart(values[row], others)).toArray();
     if (apart.length > 0) {
       place.report(
@@ -53,11 +81,13 @@ public final class Sentinels {
     if (n < FEWEST_FOR_POSITIVE && code > 0 && code < 1e20) {
       return false;
     }
-    if (n == 0 || (code < 0 && sorted[0] > 0 && sorted[n / 2] > sorted[n * 3 / 4] - sorted[n / 4])) {
+    if (n == 0
+        || (code < 0 && sorted[0] > 0 && sorted[n / 2] > sorted[n * 3 / 4] - sorted[n / 4])) {
       return true;
     }
     double gap = Math.max(sorted[0] - code, code - sorted[n - 1]);
-    double spread = n < FEWEST_FOR_POSITIVE ? Math.abs(sorted[n / 2]) : sorted[n * 3 / 4] - sorted[n / 4];
+    double spread =
+        n < FEWEST_FOR_POSITIVE ? Math.abs(sorted[n / 2]) : sorted[n * 3 / 4] - sorted[n / 4];
     return gap > APART * spread;
   }
 }
