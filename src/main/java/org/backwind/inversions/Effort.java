@@ -1,0 +1,41 @@
+package org.backwind.inversions;
+
+import org.backwind.job.Job;
+import org.backwind.model.Engine;
+import org.backwind.model.Model;
+import org.backwind.model.Observations;
+import org.backwind.model.Variable;
+import org.backwind.model.gaussian.Gaussianity;
+
+/**
+ * Guesses whether a job takes seconds or much longer. A wrong guess costs little, since a worker
+ * counts a job as long once it has run for a while.
+ */
+final class Effort {
+  /** A few seconds of one core. */
+  private static final double QUICK_OPERATIONS = 1e11;
+
+  /** Gradients for one effective draw, times operations for one element of the sensitivity. */
+  private static final double OPERATIONS_PER_ELEMENT_AND_DRAW = 100;
+
+  /** What a prior's density costs an unknown, in rows of the sensitivity. */
+  private static final double ROWS_PER_PRIOR = 1000;
+
+  private Effort() {}
+
+  static boolean isQuick(Job job) {
+    Model model = job.model();
+    Observations observations = model.observations();
+    double rows = observations == null ? 0 : observations.rows();
+    double unknowns = model.variables().stream().mapToDouble(Variable::size).sum();
+    boolean exact = job.engine() != Engine.MCMC && Gaussianity.obstacle(model) == null;
+    double operations =
+        exact
+            ? rows * unknowns * Math.min(rows, unknowns)
+            : (rows + ROWS_PER_PRIOR)
+                * unknowns
+                * job.sampling().targetEss()
+                * OPERATIONS_PER_ELEMENT_AND_DRAW;
+    return operations <= QUICK_OPERATIONS;
+  }
+}

@@ -1,0 +1,31 @@
+package org.backwind.results;
+
+import org.backwind.inference.summary.Diagnostics;
+import org.backwind.inversions.Inversion;
+import org.backwind.web.Json;
+import org.springframework.stereotype.Component;
+
+/** The diagnostics that are computed on request, with or without refitting. */
+@Component
+final class DiagnosticProducts implements Product.Maker {
+  static String productName(boolean refit) {
+    return refit ? "diagnostics-refit.json" : "diagnostics.json";
+  }
+
+  @Override
+  public boolean makes(String name) {
+    return name.equals(productName(true)) || name.equals(productName(false));
+  }
+
+  /** Leaving rows out takes about as much memory as fitting them did. */
+  @Override
+  public Product make(String name, Inversion inversion, Solution solution) {
+    boolean refit = name.equals(productName(true));
+    return new Product(
+        Diagnostics.costly(solution.posterior(), refit),
+        inversion.memoryBytes(),
+        out ->
+            Json.MAPPER.writeValue(
+                out, Diagnostics.of(solution.posterior(), solution.job().sampling(), refit)));
+  }
+}

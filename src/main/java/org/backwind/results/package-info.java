@@ -1,0 +1,5 @@
+/** Summaries, arrays, queries and exports: routes and storage. */
+@NullMarked
+package org.backwind.results;
+
+import org.jspecify.annotations.NullMarked;
