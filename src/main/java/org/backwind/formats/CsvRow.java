@@ -3,6 +3,7 @@ package org.backwind.formats;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,7 +38,7 @@ record CsvRow(long line, List<String> cells) {
             .trimWhitespacesAroundQuotes(separator != BLANKS)
             .allowUnclosedQuote(false)
             .detectBomHeader(true)
-            .ofCsvRecord(source.bytes.stream(source.bytes.size()))) {
+            .build(bounded(source.limits), source.bytes.stream(source.bytes.size()))) {
       for (CsvRecord record : reader) {
         CsvRow row = of(record, separator);
         // pandas writes a missing value in a file of one column as "".
@@ -56,6 +57,16 @@ record CsvRow(long line, List<String> cells) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static CsvRecordHandler bounded(FormatLimits limits) {
+    int characters = (int) Math.min(1 << 26, limits.heapBytes() / Character.BYTES);
+    return CsvRecordHandler.of(
+        handler ->
+            handler
+                .maxFields((int) Math.min(characters, limits.heapBytes() / CsvTable.COLUMN_BYTES))
+                .maxFieldSize(characters)
+                .maxRecordSize(characters));
   }
 
   private static CsvRow of(CsvRecord record, char separator) {

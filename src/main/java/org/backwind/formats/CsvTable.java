@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  * values are parsed in later passes, so that a large matrix never lies in the heap.
  */
 final class CsvTable {
-  private static final int COLUMN_BYTES = 400;
+  /** The heap that one column takes, in a row and in what is known of it. */
+  static final int COLUMN_BYTES = 400;
+
   private static final Pattern SUMMARY = Pattern.compile("(?i)(grand )?totals?:?|sum|mean|average");
 
   private final Source source;
@@ -39,7 +41,7 @@ final class CsvTable {
     this.source = source;
     this.layout = CsvLayout.of(source);
     int width = Math.max(layout.width(), layout.header().size());
-    source.limits.checkHeap("The columns of " + source.name, (double) width * COLUMN_BYTES);
+
     this.columns = Stream.generate(CsvColumn::new).limit(width).toList();
     forEachRow(this::add);
     checkEnd();

@@ -51,7 +51,8 @@ final class NpzReader {
   }
 
   private static List<ZipArchiveEntry> members(Source source) {
-    try (ZipFile zip = ZipFile.builder().setPath(source.path).get()) {
+    try (ZipFile zip =
+        ZipFile.builder().setSeekableByteChannel(new ZipDirectoryChannel(source)).get()) {
       List<ZipArchiveEntry> members = Collections.list(zip.getEntries());
       members.removeIf(member -> !member.getName().endsWith(SUFFIX));
       if (members.isEmpty()) {

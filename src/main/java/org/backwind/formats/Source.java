@@ -21,7 +21,6 @@ final class Source implements AutoCloseable {
     void writeTo(OutputStream out) throws IOException;
   }
 
-  final Path path;
   final String name;
   final FormatLimits limits;
   final FileBytes bytes;
@@ -31,7 +30,7 @@ final class Source implements AutoCloseable {
 
   Source(Path path, String name, String sha256, Path scratch, FormatLimits limits)
       throws IOException {
-    this.path = path;
+
     this.name = name;
     this.sha256 = sha256;
     this.scratch = scratch;

@@ -107,6 +107,12 @@ class CsvTest extends Samples {
   }
 
   @Test
+  void readsAVeryWideMatrix() {
+    assertThat(text(("1.5,".repeat(19_999) + "2\n").repeat(2)).array(null).shape())
+        .containsExactly(2, 20_000);
+  }
+
+  @Test
   void keepsLabelsUnitsAndBooleans() {
     DataArray matrix = text("site,north,south\nMHD,1,2\nNA,3,4\n").array(null);
     assertThat(Objects.requireNonNull(matrix.coordinate(0)).texts()).containsExactly("MHD", "NA");

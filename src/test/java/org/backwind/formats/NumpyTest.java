@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -159,6 +160,17 @@ class NumpyTest extends Samples {
     DataArray cube = open(bytesOf("fortran.npy"), new FormatLimits(1000, 100)).array(null);
     assertThat(whole(cube.matrix())).isEqualTo(count(24));
     assertThatThrownBy(cube::numbers).hasMessageContaining("192 bytes of memory; the limit is 100");
+  }
+
+  @Test
+  void refusesAnArchiveOfCountlessMembers() {
+    Map<String, DataArray> many = new HashMap<>();
+    for (int i = 0; i < 10_000; i++) {
+      many.put("a" + i, NumberArray.vector());
+    }
+    assertThatThrownBy(() -> open(npz(many), new FormatLimits(1 << 30, 1 << 16)))
+        .isInstanceOf(FormatLimitException.class)
+        .hasMessageContaining("list of members");
   }
 
   private static byte[] npz(Map<String, DataArray> arrays) throws IOException {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.backwind.arrays.DataArray;
+import org.backwind.arrays.MatrixArray;
 import org.backwind.job.document.Field;
 import org.backwind.linalg.MatrixSource;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,10 @@
-package org.backwind.job.array;
+package org.backwind.arrays;
 
-import org.backwind.arrays.DataArray;
-import org.backwind.arrays.NumberArray;
 import org.backwind.linalg.MatrixSource;
 
 /** A view of a matrix as an array whose first axis is the rows. */
-record MatrixArray(@Override MatrixSource matrix, @Override int[] shape) implements DataArray {
+public record MatrixArray(@Override MatrixSource matrix, @Override int[] shape)
+    implements DataArray {
   @Override
   public Kind kind() {
     return Kind.NUMBER;
@@ -13,7 +12,9 @@ record MatrixArray(@Override MatrixSource matrix, @Override int[] shape) impleme
 
   @Override
   public double[] numbers() {
-    return Matrices.values(matrix);
+    double[] values = new double[Math.multiplyExact(matrix.rows(), matrix.columns())];
+    matrix.read(0, matrix.rows(), values);
+    return values;
   }
 
   @Override
