@@ -41,6 +41,22 @@ public final class Vectors {
     return mean;
   }
 
+  /** Σ log x, by products, which cost far less than logarithms. */
+  public static double sumOfLogs(double[] positive) {
+    double sum = 0;
+    double product = 1;
+    for (double value : positive) {
+      double next = product * value;
+      if (next > 1e-280 && next < 1e280) {
+        product = next;
+      } else {
+        sum += Math.log(product);
+        product = value;
+      }
+    }
+    return sum + Math.log(product);
+  }
+
   public static void copy(double[] from, double[] to) {
     System.arraycopy(from, 0, to, 0, from.length);
   }

@@ -67,17 +67,15 @@ final class Assessment {
    * chains split into d + 1 halves, R̂ − 1 is at most about χ²(d) / (2·ESS), and the allowance is
    * the gap between the 1 − 0.05/K and the 0.95 quantile of that.
    */
-  double rhatLimit() {
+  double rhatLimit(int targetEss) {
     ChiSquaredDistribution chance = ChiSquaredDistribution.of(2 * Sampler.CHAINS - 1);
-    double gap =
-        chance.inverseSurvivalProbability(0.05 / Math.max(1, watched.size()))
-            - chance.inverseSurvivalProbability(0.05);
-    return RHAT + gap / (2 * Math.max(LEAST_CALIBRATED_ESS, leastEss()));
+    double gap = chance.inverseSurvivalProbability(0.05 / Math.max(1, watched.size())) - chance.inverseSurvivalProbability(0.05);
+    return RHAT + gap / (2 * Math.max(LEAST_CALIBRATED_ESS, targetEss));
   }
 
   /** By what factor the run must lengthen to converge: at most 1 if it has. */
   double shortfall(int targetEss) {
-    double shortfall = Math.max(targetEss / leastEss(), (greatestRhat() - 1) / (rhatLimit() - 1));
+    double shortfall = Math.max(targetEss / leastEss(), (greatestRhat() - 1) / (rhatLimit(targetEss) - 1));
     return Double.isNaN(shortfall) ? Double.POSITIVE_INFINITY : shortfall;
   }
 
@@ -93,17 +91,9 @@ final class Assessment {
               ess(worst),
               targetEss));
     }
-    if (!(greatestRhat() <= rhatLimit())) {
-      Watched worst =
-          Collections.max(
-              watched, Comparator.comparingDouble(element -> element.statistics.rhat()));
-      failures.add(
-          String.format(
-              Locale.ROOT,
-              "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.",
-              worst.name,
-              greatestRhat(),
-              rhatLimit()));
+    if (!(greatestRhat() <= rhatLimit(targetEss))) {
+      Watched worst = Collections.max(watched, Comparator.comparingDouble(element -> element.statistics.rhat()));
+      failures.add(String.format(Locale.ROOT, "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.", worst.name, greatestRhat(), rhatLimit(targetEss)));
     }
     return failures;
   }

@@ -16,7 +16,7 @@ import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
-import org.backwind.model.density.SinglePrecision;
+import org.backwind.model.density.Signals;
 import org.jspecify.annotations.Nullable;
 
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
@@ -259,7 +259,7 @@ final class HamiltonianSampler implements Sampler {
       return;
     }
     approximated = true;
-    SinglePrecision copy = new SinglePrecision(likelihood, curvature.meanInputs(positions()));
+    Signals copy = Signals.approximate(likelihood, curvature.meanInputs(positions()));
     double squaredError = 0;
     for (Chains chains : groups) {
       chains.evaluator.approximateWith(copy);

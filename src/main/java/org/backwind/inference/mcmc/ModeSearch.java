@@ -18,13 +18,16 @@ final class ModeSearch {
   private static final int STEPS_PER_REFRESH = 15;
   private static final int LANES = 8;
   private static final int MOST_CANDIDATES = 12;
-  private static final int MOST_MODES = 8;
+  private static final int MOST_MODES = Integer.getInteger("modes", 8);
 
   /**
    * A mode with less than this share of the best one's mass, by Laplace's rough measure, is
    * dropped.
    */
   private static final double LEAST_MASS = 1e-4;
+
+  /** A valley in the log density that trajectories cross unaided. */
+  private static final double SHALLOW = 2;
 
   private final JointDensity density;
   private final Curvature curvature;
@@ -124,8 +127,7 @@ final class ModeSearch {
     }
     double[] heights = new double[LANES];
     new DensityEvaluator(density, LANES).evaluate(path, heights, null);
-    double floor = Math.min(known.logDensity(), other.logDensity()) - 0.5;
-    return other.logDensity() < known.logDensity() + 1
-        && Arrays.stream(heights).allMatch(height -> height > floor);
+    double floor = Math.min(known.logDensity(), other.logDensity()) - SHALLOW;
+    return other.logDensity() < known.logDensity() + 1 && Arrays.stream(heights).allMatch(height -> height > floor);
   }
 }

@@ -66,18 +66,7 @@ final class Run {
       Tally tally = recorder.tally();
       boolean diverging = tally.divergent > DIVERGENT_SHARE * tally.transitions;
       double shortfall = assessment.shortfall(targetEss);
-      if (HamiltonianSampler.DEBUG)
-        System.err.printf(
-            "  check %d: ess %.0f rhat %.3f/%.3f acc %.2f div %d evals %d t %.3f %s%n",
-            length,
-            ess,
-            assessment.greatestRhat(),
-            assessment.rhatLimit(),
-            tally.meanAcceptance(),
-            tally.divergent,
-            sampler.evaluations(),
-            3600 - clock.secondsLeft(),
-            assessment.failures(targetEss).stream().findFirst().orElse(""));
+      if (HamiltonianSampler.DEBUG) System.err.printf("  check %d: ess %.0f rhat %.3f/%.3f acc %.2f div %d evals %d t %.3f %s%n", length, ess, assessment.greatestRhat(), assessment.rhatLimit(targetEss), tally.meanAcceptance(), tally.divergent, sampler.evaluations(), 3600 - clock.secondsLeft(), assessment.failures(targetEss).stream().findFirst().orElse(""));
 
       // A divergence or two in a short stretch may be chance, which more draws will tell.
       boolean clearlyDiverging =

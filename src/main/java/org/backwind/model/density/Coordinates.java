@@ -1,6 +1,8 @@
 package org.backwind.model.density;
 
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.IntStream;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One variable as a function of its own unbounded coordinates and of its parents.
  *
- * @param logDensity for each element, in terms to be summed, what its coordinate adds to the prior:
+ * @param logDensity in terms to be summed, what the coordinates add to the prior:
  *     log|dx/du|, or the standard normal density if {@code whitened}
  * @param whitened whether the coordinates are the prior's own independent noise
  * @param unmove takes a value of the variable to what its links give, undoing its parents' effect
@@ -31,23 +33,19 @@ record Coordinates(
     return Expressions.reference("coordinates of " + variable.name(), variable.size());
   }
 
-  /** Coordinates that map to the variable through fixed links, whatever its parents do. */
+  /**
+   * Coordinates that map to the variable through fixed links, whatever its parents do.
+   *
+   * @param solved the elements that a condition sets, whose links then do not count
+   */
+  static Coordinates centred(Variable variable, Link[] links, BitSet solved) {
+    Expression linked = new Linked(reference(variable), links, solved);
+    Expression value = Expressions.gather(linked, IntStream.range(0, links.length).toArray());
+    return new Coordinates(value, Expressions.gather(linked, links.length), false, links, variable.reference(), null);
+  }
+
   static Coordinates centred(Variable variable, Link[] links) {
-    Reference u = reference(variable);
-    Expression value = Expressions.apply((i, x, d) -> links[i].value(x[0], d), u);
-    Expression logSlope = Expressions.constant(new double[links.length]);
-    if (Arrays.stream(links).anyMatch(link -> link.shape() != Link.Shape.LINE)) {
-      logSlope =
-          Expressions.apply(
-              (i, x, d) -> {
-                links[i].value(x[0], d);
-                double log = Math.log(Math.abs(d[0]));
-                d[0] = links[i].bend(x[0]);
-                return log;
-              },
-              u);
-    }
-    return new Coordinates(value, logSlope, false, links, variable.reference(), null);
+    return centred(variable, links, new BitSet());
   }
 
   /** A correlated normal or lognormal as mean + sd · root · noise. */

@@ -68,7 +68,7 @@ public final class DensityEvaluator {
   }
 
   /** Takes the likelihood's gradient, though never its value, from a single-precision copy. */
-  public void approximateWith(@Nullable SinglePrecision copy) {
+  public void approximateWith(@Nullable Signals copy) {
     if (likelihood != null) {
       likelihood.approximateWith(copy);
     }

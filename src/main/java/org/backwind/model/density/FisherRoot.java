@@ -25,13 +25,9 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
   public static FisherRoot at(Likelihood likelihood, double[] inputs) {
     int m = likelihood.rows();
     Matrix sensitivity = likelihood.sensitivity;
-    double[][] first = new double[1][m];
-    double[][] second = new double[1][m];
-    Forward.exact(sensitivity, 0, likelihood.split, 1).apply(new double[][] {inputs}, first);
-    Forward.exact(sensitivity, likelihood.split, sensitivity.columns(), 1)
-        .apply(new double[][] {inputs}, second);
+    double[][] signals = likelihood.signals.at(inputs);
     Residuals at = new Residuals(likelihood);
-    at.set(inputs, first[0], second[0]);
+    at.set(inputs, signals[0], signals[1]);
 
     Matrix mean = sensitivity.copy();
     at.noise.whiten(at.modelVariance, at.shared, mean);

@@ -61,10 +61,8 @@ final class Following {
     UnaryOperator<Expression> toX = y -> logs ? add(constant(lower), apply(Operator.EXP, y)) : y;
     Expression before = toY.apply(fixed.value());
     Expression after = add(centre, multiply(ratio, subtract(before, location)));
-    Expression logSlope =
-        add(fixed.logDensity(), logs ? add(logRatio, subtract(after, before)) : logRatio);
-    Expression unmove =
-        toX.apply(add(location, divide(subtract(toY.apply(variable.reference()), centre), ratio)));
+    Expression logSlope = add(fixed.logDensity(), Expressions.sum(logs ? add(logRatio, subtract(after, before)) : logRatio));
+    Expression unmove = toX.apply(add(location, divide(subtract(toY.apply(variable.reference()), centre), ratio)));
     return new Coordinates(toX.apply(after), logSlope, false, fixed.links(), unmove, shape.get(1));
   }
 
@@ -101,7 +99,7 @@ final class Following {
     ScalarFunction unmove = (i, x, d) -> x[0] - (move.apply(i, x, d) - x[0]) / d[0];
     return new Coordinates(
         apply(move, fixed.value(), lower, upper),
-        add(fixed.logDensity(), apply(logSlope, fixed.value(), lower, upper)),
+        add(fixed.logDensity(), Expressions.sum(apply(logSlope, fixed.value(), lower, upper))),
         false,
         fixed.links(),
         apply(unmove, variable.reference(), lower, upper),

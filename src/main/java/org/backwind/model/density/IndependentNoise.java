@@ -69,7 +69,7 @@ final class IndependentNoise implements Noise {
     byShared.weight = 0.5 * (m - misfit) / w;
     double kernel = -0.5 * misfit;
     if (student) {
-      double logExcess = logProduct(excess);
+      double logExcess = Vectors.sumOfLogs(excess);
       kernel = m * (-LogBeta.value(nu / 2, 0.5) - 0.5 * Math.log(nu)) - 0.5 * (nu + 1) * logExcess;
       byShared.degreesOfFreedom =
           0.5
@@ -83,21 +83,7 @@ final class IndependentNoise implements Noise {
     for (int i = 0; i < m; i++) {
       excess[i] = measurementVariance[i] + modelVariance[i];
     }
-    return kernel + 0.5 * (m * Math.log(w) - logProduct(excess));
-  }
-
-  /** Σ log x, with one logarithm for each run of factors whose product stays in range. */
-  private static double logProduct(double[] factors) {
-    double sum = 0;
-    double product = 1;
-    for (double factor : factors) {
-      product *= factor;
-      if (product > 1e100 || product < 1e-100) {
-        sum += Math.log(product);
-        product = 1;
-      }
-    }
-    return sum + Math.log(product);
+    return kernel + 0.5 * (m * Math.log(w) - Vectors.sumOfLogs(excess));
   }
 
   @Override

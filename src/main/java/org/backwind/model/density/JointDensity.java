@@ -6,7 +6,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.backwind.model.Condition;
 import org.backwind.model.Variable;
@@ -35,7 +34,6 @@ public final class JointDensity {
   /** The coordinates that a condition has made idle, by setting their element outright. */
   private final BitSet idle = new BitSet();
 
-  private final BitSet projected = new BitSet();
   private final Expression prior;
   private final Expression inputs;
   private final List<Map<String, double[]>> states;
@@ -90,8 +88,8 @@ public final class JointDensity {
       terms.add(Expressions.gather(result, pivots.length));
     } else {
       terms.add(PriorDensity.standardNormal(pick(pivots)));
+      Arrays.stream(pivots).forEach(idle::set);
     }
-    Arrays.stream(pivots).forEach((weights == null ? idle : projected)::set);
     values.putAll(Solution.replace(layout, this::value, pivots, result));
   }
 
@@ -106,17 +104,7 @@ public final class JointDensity {
     walls().forEach(wall -> terms.add(wall.logDensity()));
     for (Variable variable : variables()) {
       Coordinates own = coordinates.of(variable);
-      int first = space.continuous().offset(variable.name());
-      int[] free =
-          IntStream.range(0, variable.size())
-              .filter(i -> !idle.get(first + i) && !projected.get(first + i))
-              .toArray();
-      if (free.length > 0) {
-        terms.add(
-            free.length == variable.size()
-                ? own.logDensity()
-                : Expressions.gather(own.logDensity(), free));
-      }
+      terms.add(own.logDensity());
       if (!own.whitened()) {
         terms.addAll(PriorDensity.of(variable, space.correlation(variable)));
       }
@@ -220,7 +208,7 @@ public final class JointDensity {
 
   /** How fast a coordinate's link changes its element. */
   public double slope(int coordinate, double at) {
-    double[] slope = new double[1];
+    double[] slope = new double[2];
     link(coordinate).value(at, slope);
     return Math.abs(slope[0]);
   }
@@ -230,11 +218,7 @@ public final class JointDensity {
     return link(coordinate).shape() == Link.Shape.LINE;
   }
 
-  /** Whether no condition sets or moves a coordinate's element. */
-  public boolean free(int coordinate) {
-    return !idle.get(coordinate) && !projected.get(coordinate);
-  }
-
+  /** Whether a condition sets a coordinate's element outright. */
   public boolean idle(int coordinate) {
     return idle.get(coordinate);
   }

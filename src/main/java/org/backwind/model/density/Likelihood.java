@@ -59,6 +59,8 @@ public final class Likelihood {
   /** Where the second block of columns starts. */
   final int split;
 
+  final Signals signals;
+
   final ModelError.Scale scale;
   final Parameter sigma;
   final int[] sigmaOfRow;
@@ -108,6 +110,7 @@ public final class Likelihood {
         Matrix.zeros(
             rows.length, terms.stream().mapToInt(term -> term.sensitivity().columns()).sum());
     terms.forEach(this::load);
+    signals = Signals.exact(this);
 
     PerRow sd = modelError == null ? PerRow.of(0) : modelError.sd();
     sigma = parameter(sd.source());

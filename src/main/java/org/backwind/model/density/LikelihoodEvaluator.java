@@ -1,7 +1,6 @@
 package org.backwind.model.density;
 
 import java.util.Arrays;
-import org.backwind.linalg.Matrix;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,11 +8,10 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class LikelihoodEvaluator {
-  private final Likelihood likelihood;
   private final int lanes;
   private final Residuals residuals;
-  private final Forward[] exact;
-  private Forward[] approximate;
+  private final Signals.Lanes exact;
+  private Signals.Lanes approximate;
 
   /** For each block and lane, the signal and then the derivative by it. */
   private final double[][][] signals;
@@ -21,28 +19,16 @@ final class LikelihoodEvaluator {
   private final double[][][] adjoints;
 
   LikelihoodEvaluator(Likelihood likelihood, int lanes) {
-    this.likelihood = likelihood;
     this.lanes = lanes;
     residuals = new Residuals(likelihood);
-    Matrix sensitivity = likelihood.sensitivity;
-    exact =
-        new Forward[] {
-          Forward.exact(sensitivity, 0, likelihood.split, lanes),
-          Forward.exact(sensitivity, likelihood.split, sensitivity.columns(), lanes)
-        };
+    exact = likelihood.signals.new Lanes(lanes);
     approximate = exact;
     signals = new double[2][lanes][likelihood.rows()];
     adjoints = new double[2][lanes][likelihood.rows()];
   }
 
-  void approximateWith(@Nullable SinglePrecision copy) {
-    approximate =
-        copy == null
-            ? exact
-            : new Forward[] {
-              copy.forward(0, likelihood.split, lanes),
-              copy.forward(likelihood.split, likelihood.sensitivity.columns(), lanes)
-            };
+  void approximateWith(@Nullable Signals copy) {
+    approximate = copy == null ? exact : copy.new Lanes(lanes);
   }
 
   void evaluate(double[][] inputs, double @Nullable [] value, double @Nullable [][] gradient) {
@@ -55,13 +41,8 @@ final class LikelihoodEvaluator {
     }
   }
 
-  private void pass(
-      Forward[] blocks,
-      double[][] inputs,
-      double @Nullable [] value,
-      double @Nullable [][] gradient) {
-    blocks[0].apply(inputs, signals[0]);
-    blocks[1].apply(inputs, signals[1]);
+  private void pass(Signals.Lanes blocks, double[][] inputs, double @Nullable [] value, double @Nullable [][] gradient) {
+    blocks.apply(inputs, signals);
     for (int lane = 0; lane < lanes; lane++) {
       residuals.set(inputs[lane], signals[0][lane], signals[1][lane]);
       double logDensity = residuals.logDensity(value != null);
@@ -74,8 +55,7 @@ final class LikelihoodEvaluator {
       }
     }
     if (gradient != null) {
-      blocks[0].pullBack(adjoints[0], gradient);
-      blocks[1].pullBack(adjoints[1], gradient);
+      blocks.pullBack(adjoints, gradient);
     }
   }
 }

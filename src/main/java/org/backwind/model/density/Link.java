@@ -58,46 +58,36 @@ record Link(Shape shape, double origin, double width, double span, double shift,
         stretch > 0 && Double.isFinite(stretch) ? stretch : 1);
   }
 
-  /** Returns x and writes dx/du to {@code slope[0]}. */
-  double value(double u, double[] slope) {
+  /** Returns x, and writes dx/du and then the derivative of log|dx/du| by u. */
+  double value(double u, double[] derivatives) {
     double v = shift + stretch * u;
-    double h;
-    double rise;
-    switch (shape) {
-      case LINE -> {
-        h = v;
-        rise = 1;
-      }
-      case SINH -> {
-        h = 2 * Math.sinh(v / 2);
-        rise = Math.sqrt(1 + h * h / 4);
-      }
-      case SOFTPLUS -> {
-        double e = Math.exp(-Math.abs(v));
-        h = Math.max(v, 0) + log1p(e);
-        rise = (v < 0 ? e : 1) / (1 + e);
-      }
-      default -> {
-        double near = Math.min(v, span - v);
-        double share = (softplus(near) - softplus(near - span)) / span;
-        h = near == v ? share : 1 - share;
-        rise = (logistic(near) - logistic(near - span)) / span;
-      }
+    double h = v;
+    double rise = 1;
+    double bend = 0;
+    if (shape == Shape.SOFTPLUS) {
+      double e = Math.exp(-Math.abs(v));
+      double greater = 1 / (1 + e);
+      h = (v < 0 ? 0 : v) + log1p(e);
+      rise = v < 0 ? e * greater : greater;
+      bend = 1 - rise;
+    } else if (shape == Shape.BOX) {
+      double near = Math.min(v, span - v);
+      double outer = Math.exp(-Math.abs(near));
+      double inner = Math.exp(near - span);
+      double share = (Math.max(near, 0) + log1p(outer) - log1p(inner)) / span;
+      double entered = (near < 0 ? outer : 1) / (1 + outer);
+      double left = inner / (1 + inner);
+      h = near == v ? share : 1 - share;
+      rise = (entered - left) / span;
+      bend = near == v ? 1 - entered - left : entered + left - 1;
+    } else if (shape == Shape.SINH) {
+      h = 2 * Math.sinh(v / 2);
+      rise = Math.sqrt(1 + h * h / 4);
+      bend = h / rise / 4;
     }
-    slope[0] = width * rise * stretch;
+    derivatives[0] = width * rise * stretch;
+    derivatives[1] = bend * stretch;
     return origin + width * h;
-  }
-
-  /** The derivative of log|dx/du| by u. */
-  double bend(double u) {
-    double v = shift + stretch * u;
-    return stretch
-        * switch (shape) {
-          case LINE -> 0;
-          case SINH -> Math.tanh(v / 2) / 2;
-          case SOFTPLUS -> logistic(-v);
-          case BOX -> logistic(-v) - logistic(v - span);
-        };
   }
 
   /** Not finite for a value on or outside the bounds. */
@@ -115,14 +105,6 @@ record Link(Shape shape, double origin, double width, double span, double shift,
 
   private static double logExpm1(double y) {
     return y + Math.log(-Math.expm1(-y));
-  }
-
-  private static double softplus(double v) {
-    return Math.max(v, 0) + log1p(Math.exp(-Math.abs(v)));
-  }
-
-  private static double logistic(double v) {
-    return 1 / (1 + Math.exp(-v));
   }
 
   /** Goldberg (1991), theorem 4. Math.log is an intrinsic, and several times faster than log1p. */

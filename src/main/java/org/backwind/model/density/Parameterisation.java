@@ -2,6 +2,7 @@ package org.backwind.model.density;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ final class Parameterisation {
   private final Support support;
   private final Layout layout;
   private final Tuning tuning;
+  private final BitSet solved;
   private final Map<String, double[]> typical = new HashMap<>();
   private final Map<String, Coordinates> chosen = new LinkedHashMap<>();
   private final List<Wall> walls = new ArrayList<>();
@@ -33,12 +35,13 @@ final class Parameterisation {
   /**
    * @param layout the numbering that {@code support} uses
    * @param pinned the variables whose links must not move, because conditions are solved on them
+   * @param solved the elements that those conditions set
    */
-  Parameterisation(
-      Space space, Layout layout, Support support, Predicate<Variable> pinned, Tuning tuning) {
+  Parameterisation(Space space, Layout layout, Support support, Predicate<Variable> pinned, BitSet solved, Tuning tuning) {
     this.support = support;
     this.layout = layout;
     this.tuning = tuning;
+    this.solved = solved;
     for (Variable variable : space.model().parentsFirst()) {
       double[] values = new double[variable.size()];
       if (variable.prior().family() == Family.CATEGORICAL) {
@@ -104,16 +107,9 @@ final class Parameterisation {
     Expression to = bound(Operator.MIN, upper, prior.upperBounds());
     if (pinned) {
       String pointer = ModelException.priorPointer(variable.name());
-      walls.add(
-          new Wall(
-              pointer,
-              Expressions.subtract(variable.reference(), from),
-              Operator.GREATER_OR_EQUAL));
-      walls.add(
-          new Wall(
-              pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
-      return Coordinates.centred(
-          variable, Links.of(variable, lower, upper, typical, tuning, false));
+      walls.add(new Wall(pointer, Expressions.subtract(variable.reference(), from), Operator.GREATER_OR_EQUAL));
+      walls.add(new Wall(pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
+      return Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false), solved.get(first, first + variable.size()));
     }
     if (!(from instanceof Constant && to instanceof Constant)) {
       double[] typicalFrom = Expressions.evaluate(from, typical);

@@ -46,16 +46,9 @@ final class Projection extends Expression {
     directions = space.basis();
   }
 
-  /**
-   * @param dataSd for each element; those that the data pin down are moved the least
-   */
-  static Projection of(
-      Expression coordinates,
-      Expression target,
-      Link[] links,
-      double[][] weights,
-      double[] dataSd) {
-    double[] slope = new double[1];
+  /** @param dataSd for each element; those that the data pin down are moved the least */
+  static Projection of(Expression coordinates, Expression target, Link[] links, double[][] weights, double[] dataSd) {
+    double[] slope = new double[2];
     double[] mobility = new double[links.length];
     double[] largest =
         Arrays.stream(weights)
@@ -117,8 +110,9 @@ final class Projection extends Expression {
     private final int n = links.length;
     private final double[] moved = new double[n];
     private final double[] slopes = new double[n];
+    private final double[] bends = new double[n];
     private final double[] work = new double[n];
-    private final double[] slope = new double[1];
+    private final double[] slope = new double[2];
     private final double[] mismatch = new double[k];
     private final double[] multipliers = new double[k];
     private final double[][] inverse = new double[k][k];
@@ -157,9 +151,8 @@ final class Projection extends Expression {
         }
       }
       double log = -invertJacobian();
-      for (double value : slopes) {
-        log += Math.log(Math.abs(value));
-      }
+      Arrays.setAll(work, i -> Math.abs(slopes[i]));
+      log += Vectors.sumOfLogs(work);
       for (double[] direction : directions) {
         double along = Vectors.dot(direction, u);
         log -= 0.5 * along * along;
@@ -172,6 +165,7 @@ final class Projection extends Expression {
       for (int i = 0; i < n; i++) {
         x[i] = links[i].value(moved[i], slope);
         slopes[i] = slope[0];
+        bends[i] = slope[1];
       }
       relativeMismatch = 0;
       for (int r = 0; r < k; r++) {
@@ -240,7 +234,7 @@ final class Projection extends Expression {
           leverage += weights[r][i] == 0 ? 0 : weights[r][i] * column(i, inverse[r]);
         }
         leverage *= slopes[i] * mobility[i];
-        work[i] = adjoint[i] * slopes[i] + adjoint[n] * links[i].bend(moved[i]) * (1 - leverage);
+        work[i] = adjoint[i] * slopes[i] + adjoint[n] * bends[i] * (1 - leverage);
         for (int r = 0; r < k; r++) {
           mismatch[r] += weights[r][i] * mobility[i] * work[i];
         }

@@ -2,6 +2,7 @@ package org.backwind.model.density;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,8 +68,7 @@ public final class Space {
 
   /** Points spread a little more widely than the priors. They are the same for every seed. */
   private List<Map<String, double[]>> probes() {
-    Parameterisation prior =
-        new Parameterisation(this, own, new Support(own), v -> false, Tuning.NONE);
+    Parameterisation prior = new Parameterisation(this, own, new Support(own), v -> false, new BitSet(), Tuning.NONE);
     UniformRandomProvider random = RandomSource.XO_SHI_RO_256_PP.create(1L);
     ZigguratSampler.NormalizedGaussian normal = ZigguratSampler.NormalizedGaussian.of(random);
     List<Map<String, double[]>> probes = new ArrayList<>();
@@ -106,8 +106,9 @@ public final class Space {
   }
 
   Parameterisation parameterise(Tuning tuning) {
-    Parameterisation chosen =
-        new Parameterisation(this, own, conditioning.support(), conditioning::involves, tuning);
+    BitSet solved = new BitSet();
+    conditioning.solutions().forEach(solution -> Arrays.stream(solution.pivots()).forEach(solved::set));
+    Parameterisation chosen = new Parameterisation(this, own, conditioning.support(), conditioning::involves, solved, tuning);
     conditioning.levels().forEach(level -> chosen.addLevel(level, conditioning.probe(level)));
     if (own.size() == 0) {
       chosen.addStandard(SPARE);

@@ -127,20 +127,4 @@ public abstract sealed class ErrorCovariance
     return 0.5 * (size * Math.log(weight) - logDeterminant() - weight * misfit)
         - size * StandardNormal.LOG_ROOT_TWO_PI;
   }
-
-  /** Σ log x, by products, since a logarithm costs as much as the rest of a row's work. */
-  static double sumOfLogs(double[] positive) {
-    double sum = 0;
-    double product = 1;
-    for (double value : positive) {
-      double next = product * value;
-      if (next > 1e-280 && next < 1e280) {
-        product = next;
-      } else {
-        sum += Math.log(product);
-        product = value;
-      }
-    }
-    return sum + Math.log(product);
-  }
 }

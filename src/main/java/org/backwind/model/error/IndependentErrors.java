@@ -2,6 +2,7 @@ package org.backwind.model.error;
 
 import java.util.Arrays;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Vectors;
 
 /** A diagonal R. */
 final class IndependentErrors extends ErrorCovariance {
@@ -20,7 +21,7 @@ final class IndependentErrors extends ErrorCovariance {
     for (int i = 0; i < precision.length; i++) {
       precision[i] = 1 / (measurement[i] + modelVariance[i]);
     }
-    logDeterminant = -sumOfLogs(precision);
+    logDeterminant = -Vectors.sumOfLogs(precision);
     return Double.isFinite(logDeterminant);
   }
 

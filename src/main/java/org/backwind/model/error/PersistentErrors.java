@@ -3,6 +3,7 @@ package org.backwind.model.error;
 import java.util.Arrays;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
+import org.backwind.linalg.Vectors;
 
 /**
  * Errors d·z + s·ε, where z is an Ornstein–Uhlenbeck process of unit variance along each series. A
@@ -89,7 +90,7 @@ final class PersistentErrors extends ErrorCovariance {
       precision[k] = inverse;
       gain[k] = modelSd[k] * p * inverse;
     }
-    logDeterminant = -sumOfLogs(precision);
+    logDeterminant = -Vectors.sumOfLogs(precision);
     return Double.isFinite(logDeterminant);
   }
 

@@ -1,0 +1,71 @@
+package org.backwind.model.density;
+
+import java.util.BitSet;
+import java.util.List;
+import org.backwind.linalg.Vectors;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Slots;
+import org.backwind.model.expression.Step;
+
+/**
+ * A vector of coordinates through their links, followed by one more value: Σ log|dx/du| over the
+ * elements that are counted. It is one node because it is on the sampler's hottest path.
+ */
+final class Linked extends Expression {
+  private final Link[] links;
+  private final BitSet uncounted;
+
+  Linked(Expression coordinates, Link[] links, BitSet uncounted) {
+    super(links.length + 1, List.of(coordinates));
+    this.links = links;
+    this.uncounted = uncounted;
+  }
+
+  @Override
+  public Expression with(List<Expression> replacements) {
+    return new Linked(replacements.get(0), links, uncounted);
+  }
+
+  @Override
+  protected Step step(Slots slots) {
+    int n = links.length;
+    double[][] slopes = new double[slots.lanes()][n];
+    double[][] bends = new double[slots.lanes()][n];
+    double[] sizes = new double[n];
+    double[] derivatives = new double[2];
+    return new Step() {
+      @Override
+      public void forward() {
+        for (int lane = 0; lane < slots.lanes(); lane++) {
+          double[] u = slots.argument(0).value()[lane];
+          double[] x = slots.value()[lane];
+          for (int i = 0; i < n; i++) {
+            x[i] = links[i].value(u[i], derivatives);
+            slopes[lane][i] = derivatives[0];
+            bends[lane][i] = derivatives[1];
+            sizes[i] = Math.abs(derivatives[0]);
+          }
+          for (int i = uncounted.nextSetBit(0); i >= 0; i = uncounted.nextSetBit(i + 1)) {
+            sizes[i] = 1;
+            bends[lane][i] = 0;
+          }
+          x[n] = Vectors.sumOfLogs(sizes);
+        }
+      }
+
+      @Override
+      public void backward() {
+        for (int lane = 0; lane < slots.lanes(); lane++) {
+          double[] adjoint = slots.adjoint()[lane];
+          double[] into = slots.argument(0).adjoint()[lane];
+          double[] slope = slopes[lane];
+          double[] bend = bends[lane];
+          double bySum = adjoint[n];
+          for (int i = 0; i < n; i++) {
+            into[i] += adjoint[i] * slope[i] + bySum * bend[i];
+          }
+        }
+      }
+    };
+  }
+}
