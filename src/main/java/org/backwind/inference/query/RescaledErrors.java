@@ -13,7 +13,7 @@ import org.backwind.model.Observations;
 import org.backwind.model.error.ErrorCovariance;
 import org.backwind.model.simulation.Points;
 import org.backwind.model.simulation.Prediction;
-import org.backwind.model.simulation.Products;
+import org.backwind.model.simulation.HeapProducts;
 
 /**
  * The observations under an intervention that also changes their errors, such as a flux that scales
@@ -43,7 +43,7 @@ final class RescaledErrors {
   RescaledErrors(Observations observations, Points draws, Counterfactual world) {
     this.observations = observations;
     before = new Prediction(observations, draws);
-    after = new Prediction(observations, draws.count(), e -> draws.values(world.of(e)), Products::of);
+    after = new Prediction(observations, draws.count(), e -> draws.values(world.of(e)), HeapProducts::of);
     rows =
         IntStream.range(0, observations.rows())
             .filter(row -> Double.isFinite(observations.values()[row] + observations.errors().sd()[row]))
@@ -68,7 +68,7 @@ final class RescaledErrors {
   }
 
   static int draws(Observations observations) {
-    long entries = observations.terms().stream().mapToLong(t -> Products.cost(t.sensitivity())).sum();
+    long entries = observations.terms().stream().mapToLong(t -> HeapProducts.cost(t.sensitivity())).sum();
     return (int) Math.max(LEAST_DRAWS, BUDGET / (entries + (long) PER_ROW * observations.rows()));
   }
 

@@ -26,7 +26,7 @@ import org.backwind.model.PerRow;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.simulation.Points;
-import org.backwind.model.simulation.Products;
+import org.backwind.model.simulation.HeapProducts;
 import org.jspecify.annotations.Nullable;
 
 /** What the sites would have measured: the observations, plus the change that an intervention makes. */
@@ -93,7 +93,7 @@ final class SiteResponse {
   /** Adds one term's mean change to each row's value, and returns its change at each site. */
   private Expression contribute(MatrixSource sensitivity, Expression source, double[] values) {
     Expression change = Expressions.repeat(subtract(world.of(source), source), sensitivity.columns());
-    double[] byRow = Products.of(sensitivity, marginals.mean(change));
+    double[] byRow = HeapProducts.of(sensitivity, marginals.mean(change));
     Arrays.setAll(values, row -> values[row] + byRow[row]);
     return Expressions.product(bySite(sensitivity), change);
   }
@@ -130,7 +130,7 @@ final class SiteResponse {
     Points draws = marginals.thinned(RescaledErrors.draws(observations));
     double[] values = new RescaledErrors(observations, draws, world).values();
     double[] measured = averages.times(observations.values());
-    double[] would = Products.of(averages, values);
+    double[] would = HeapProducts.of(averages, values);
     double[] change = new double[would.length];
     Arrays.setAll(change, k -> would[k] - measured[k % measured.length]);
     return new Measurements(

@@ -54,10 +54,13 @@ record Costs(Posterior posterior, Marginals marginals) {
   /** Of the uncertainty of every row. */
   double predictive() {
     Observations observations = posterior.model().observations();
+    if (observations == null) {
+      return 0;
+    }
     if (posterior instanceof GaussianPosterior gaussian) {
       return fit() + gaussian.fitFlops();
     }
-    boolean dense = observations != null && observations.errors().covariance() != null;
+    boolean dense = observations.errors().covariance() != null;
     double perDraw = 2 * fit() / PER_VALUE + PER_SORTED_VALUE * rows() + (dense ? Math.pow(rows(), 3) : 0);
     return Math.min(drawCount(), Rows.draws(rows())) * perDraw;
   }

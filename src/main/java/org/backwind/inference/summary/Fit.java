@@ -9,7 +9,7 @@ import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.simulation.Points.Values;
 import org.backwind.model.simulation.Prediction;
-import org.backwind.model.simulation.Products;
+import org.backwind.model.simulation.HeapProducts;
 
 /**
  * The modelled values at the prior and posterior means, from one pass over the sensitivity.
@@ -31,7 +31,7 @@ record Fit(Prediction prediction, boolean complete) {
     Prediction.Source means = expression -> means(marginals, expression);
     double share = (double) entries / entries(observations);
     if (share >= 1) {
-      return new Fit(new Prediction(observations, 2, means, Products::of), true);
+      return new Fit(new Prediction(observations, 2, means, HeapProducts::of), true);
     }
     int rows = observations.rows();
     int kept = Math.max(1, (int) (share * rows));
@@ -43,7 +43,7 @@ record Fit(Prediction prediction, boolean complete) {
   }
 
   static long entries(Observations observations) {
-    return observations.terms().stream().mapToLong(t -> Products.cost(t.sensitivity())).sum();
+    return observations.terms().stream().mapToLong(t -> HeapProducts.cost(t.sensitivity())).sum();
   }
 
   /** An expression's prior mean and then its posterior mean. */
@@ -59,14 +59,14 @@ record Fit(Prediction prediction, boolean complete) {
 
   private static double[] productOfRuns(MatrixSource h, double[] vectors, int[] starts, int run) {
     if (h instanceof SparseMatrix) {
-      return Products.of(h, vectors);
+      return HeapProducts.of(h, vectors);
     }
     int count = vectors.length / h.columns();
     double[] results = Numbers.missing(count * h.rows());
     double[] block = new double[run * h.columns()];
     for (int start : starts) {
       h.read(start, run, block);
-      double[] part = Products.of(MatrixSource.of(run, h.columns(), block), vectors);
+      double[] part = HeapProducts.of(MatrixSource.of(run, h.columns(), block), vectors);
       for (int v = 0; v < count; v++) {
         System.arraycopy(part, v * run, results, v * h.rows() + start, run);
       }

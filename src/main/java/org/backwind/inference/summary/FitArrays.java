@@ -17,7 +17,7 @@ import org.backwind.model.Observations;
 import org.backwind.model.Observations.Term;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.simulation.Products;
+import org.backwind.model.simulation.HeapProducts;
 import org.jspecify.annotations.Nullable;
 
 /** The arrays with one value for each row of the observations. They share their work. */
@@ -86,7 +86,7 @@ final class FitArrays {
   private void addShares(String prefix, Function<Expression, double[]> mean) {
     for (Term term : observations.terms()) {
       Expression source = Expressions.repeat(term.source(), term.sensitivity().columns());
-      numbers(prefix + "." + term.name(), costs.fit(), () -> Products.of(term.sensitivity(), mean.apply(source)));
+      numbers(prefix + "." + term.name(), costs.fit(), () -> HeapProducts.of(term.sensitivity(), mean.apply(source)));
     }
     numbers(prefix + "Offset", costs.fit(), () -> offset(mean.apply(observations.offset().source())));
   }
@@ -96,7 +96,7 @@ final class FitArrays {
     for (Term term : observations.terms()) {
       double[] origin = term.origin();
       if (origin != null) {
-        double[] atOrigin = Products.of(term.sensitivity(), origin);
+        double[] atOrigin = HeapProducts.of(term.sensitivity(), origin);
         Arrays.setAll(offset, row -> offset[row] - atOrigin[row]);
       }
     }

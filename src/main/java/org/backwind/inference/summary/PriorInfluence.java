@@ -18,7 +18,7 @@ import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Layout;
 import org.backwind.model.simulation.Points;
-import org.backwind.model.simulation.Products;
+import org.backwind.model.simulation.HeapProducts;
 
 /** How much of the posterior comes from the prior: the averaging kernel and what follows from it. */
 sealed interface PriorInfluence {
@@ -63,7 +63,7 @@ sealed interface PriorInfluence {
       }
       double[] moved = form.slope().times(shift);
       double[] priorMean = marginals.priorMean(total);
-      double[] undone = Products.of(Objects.requireNonNull(gaussian.averagingKernel(total)), shift);
+      double[] undone = HeapProducts.of(Objects.requireNonNull(gaussian.averagingKernel(total)), shift);
       Arrays.setAll(moved, i -> (moved[i] - undone[i]) / priorMean[i]);
       return moved;
     }

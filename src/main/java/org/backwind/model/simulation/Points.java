@@ -48,7 +48,7 @@ public record Points(int count, Map<String, double[]> variables) {
       if (node instanceof Product product) {
         String name = "\0product " + rebuilt.size();
         double[] vectors = extended.onTape(arguments.get(0));
-        extended.variables.put(name, Products.of(product.matrix(), vectors));
+        extended.variables.put(name, HeapProducts.of(product.matrix(), vectors));
         rebuilt.put(node, Expressions.reference(name, node.size()));
       } else if (!arguments.equals(node.arguments())) {
         rebuilt.put(node, node.with(arguments));

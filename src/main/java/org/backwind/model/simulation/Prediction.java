@@ -35,7 +35,7 @@ public final class Prediction {
   }
 
   public Prediction(Observations observations, Points points) {
-    this(observations, points.count(), points::values, Products::of);
+    this(observations, points.count(), points::values, HeapProducts::of);
   }
 
   /**
