@@ -98,10 +98,13 @@ final class CsvTable {
     if (lastRow == null) {
       throw new FormatException(source.name + " holds no rows of values.");
     }
+    CsvRow last = lastRow;
+    boolean lacksLabels =
+        IntStream.range(0, columns.size())
+            .anyMatch(c -> columns.get(c).holdsLabels() && last.cell(c).isEmpty());
     for (int c = 0; c < columns.size(); c++) {
-      boolean alone = c == 0 && columns.stream().skip(1).noneMatch(CsvColumn::holdsLabels);
-      if (SUMMARY.matcher(lastRow.cell(c)).matches()
-          && !(alone && columns.get(0).holdsLabels() && !columns.get(0).holdsDates())) {
+      boolean amongLabels = columns.get(c).holdsLabels() && !columns.get(c).holdsDates();
+      if (SUMMARY.matcher(last.cell(c)).matches() && (lacksLabels || !amongLabels)) {
         throw new FormatException(
             "Line %d of %s looks like a summary ('%s') rather than data. Remove it."
                 .formatted(lastRow.line(), source.name, lastRow.cell(c)));
