@@ -138,15 +138,8 @@ public final class JobReader {
       field.report("is required: it maps each variable's name to its distribution");
     }
     if (priors.size() > MAX_VARIABLES) {
-      throw field
-          .reading()
-          .pastLimit(
-              field,
-              "has "
-                  + priors.size()
-                  + " variables; the limit is "
-                  + MAX_VARIABLES
-                  + ", and each may be a vector");
+      String excess = "has %d variables; the limit is %d, and each may be a vector";
+      throw field.reading().pastLimit(field, excess.formatted(priors.size(), MAX_VARIABLES));
     }
     for (Field prior : priors) {
       if (prior.key().contains("/")) {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.DoublePredicate;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -23,7 +22,6 @@ import org.backwind.job.array.JobArray;
 import org.backwind.job.array.Range;
 import org.backwind.job.document.Field;
 import org.backwind.job.document.Refusal;
-import org.backwind.job.document.Wording;
 import org.backwind.job.formula.Formulas;
 import org.backwind.job.formula.Parameters;
 import org.backwind.job.formula.Parameters.Given;
@@ -32,7 +30,6 @@ import org.backwind.model.Correlation;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
-import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
@@ -221,12 +218,8 @@ final class PriorReader {
         .claimValues(
             field, given.values().stream().mapToLong(g -> 4L * g.expression().size()).sum());
     List<Expression> arranged = Parameters.arrange(family, given);
-    if (family == Family.UNIFORM) {
-      return new Prior(family, arranged, null, null, null);
-    }
-    checkBounds(family, given.get("lower"), given.get("upper"));
-    Prior prior =
-        new Prior(family, arranged, bound(given.get("lower")), bound(given.get("upper")), joint);
+    Bounds bounds = Bounds.of(family, given.get("lower"), given.get("upper"));
+    Prior prior = new Prior(family, arranged, bounds.lower(), bounds.upper(), joint);
     if (joint != null && prior.truncated() && !prior.parents().isEmpty()) {
       throw field
           .get(prior.lower() != null ? "lower" : "upper")
@@ -260,42 +253,5 @@ final class PriorReader {
     Expression converted =
         value.in(parameter, IN_OWN_UNITS.contains(parameter.key()) ? units : null);
     return unmoved || order == null ? converted : Expressions.gather(converted, order);
-  }
-
-  private static void checkBounds(Family family, @Nullable Given lower, @Nullable Given upper) {
-    if (lower != null && upper != null) {
-      Parameters.checkOrder(lower, upper);
-    }
-    if (lower != null && anyKnown(lower, v -> v >= family.supportUpper())) {
-      throw lower
-          .place()
-          .fault(
-              "leaves nothing of a "
-                  + family.jobName()
-                  + ", which lies below "
-                  + Wording.number(family.supportUpper()));
-    }
-    if (upper != null && anyKnown(upper, v -> v <= family.supportLower())) {
-      throw upper
-          .place()
-          .fault(
-              "leaves nothing of a "
-                  + family.jobName()
-                  + ", which lies above "
-                  + Wording.number(family.supportLower()));
-    }
-  }
-
-  private static boolean anyKnown(Given given, DoublePredicate test) {
-    return given.expression() instanceof Constant known
-        && Arrays.stream(known.values()).anyMatch(test);
-  }
-
-  /** Null for a bound that is absent or infinite throughout. */
-  private static @Nullable Expression bound(@Nullable Given given) {
-    boolean open =
-        given == null
-            || (given.expression() instanceof Constant && !anyKnown(given, Double::isFinite));
-    return open ? null : need(given).expression();
   }
 }

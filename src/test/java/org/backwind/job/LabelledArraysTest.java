@@ -175,6 +175,19 @@ class LabelledArraysTest {
   }
 
   @Test
+  void labelsThatShowPositionsToBeWrongAreRefused() {
+    file("H", null, "time=2019-01-01T06:30,2019-01-31T23:30,2019-02-01T00:30 region:2", H);
+    assertOnly(Faults.of(with(FROM_FILE), files), "/sensitivity/flux", "observations.time lacks");
+    file("H", null, "time=2019-02-01T00:30,2019-01-31T23:30,2019-01-01T06:30 region=IE,UK", H);
+    assertThat(sensitivity(model(FROM_FILE + ", priors: {flux: {labels: ['a', 'b']}}")))
+        .containsExactly(H);
+    assertOnly(
+        Faults.of(with(FROM_FILE + ", priors: {flux: {labels: ['UK', 'FR']}}"), files),
+        "/sensitivity/flux",
+        "the label 'IE'");
+  }
+
+  @Test
   void aMapIsAlignedOnEachOfItsDimensions() {
     file(
         "H",

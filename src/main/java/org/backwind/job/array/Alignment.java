@@ -91,7 +91,7 @@ record Alignment(int @Nullable [] order) {
     Map<Object, Integer> positions = new HashMap<>();
     for (int i = 0; i < own.size(); i++) {
       if (!wanted.contains(own.keys().get(i))) {
-        if (!own.namedAs(other)) {
+        if (!own.namedAs(other) && !clash(own, other)) {
           return null;
         }
         throw place.fault(
@@ -110,5 +110,27 @@ record Alignment(int @Nullable [] order) {
     }
     return new Alignment(
         other.keys().stream().mapToInt(key -> positions.getOrDefault(key, 0)).toArray());
+  }
+
+  /**
+   * Whether labels that differ, along dimensions of different names, still show that positions do
+   * not match: times that run in different orders, or a name that stands at different places.
+   */
+  private static boolean clash(Axis own, Axis other) {
+    List<Object> a = own.keys();
+    List<Object> b = other.keys();
+    if (own.holdsTimes()) {
+      return IntStream.range(1, a.size()).anyMatch(i -> step(a, i) * step(b, i) < 0);
+    }
+    Set<Object> theirs = new HashSet<>(b);
+    return IntStream.range(0, a.size())
+        .filter(i -> !a.get(i).equals(b.get(i)) && theirs.contains(a.get(i)))
+        .anyMatch(i -> own.label(i).chars().anyMatch(Character::isLetter));
+  }
+
+  private static int step(List<Object> times, int i) {
+    return times.get(i) instanceof Long now && times.get(i - 1) instanceof Long before
+        ? now.compareTo(before)
+        : 0;
   }
 }

@@ -15,6 +15,7 @@ import org.backwind.job.ArraySource;
 import org.backwind.job.ArraySource.DataFile;
 import org.backwind.job.document.Field;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.SparseMatrix;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -22,6 +23,8 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ArrayReader {
   /** What a chooser of the row axis answers if the dimensions' names do not tell. */
   public static final int UNDECIDED = -1;
+
+  private static final int MAX_FILES = 10_000;
 
   private ArrayReader() {}
 
@@ -62,8 +65,8 @@ public final class ArrayReader {
       return List.of(copy);
     }
     List<Field> names = field.has("file") ? List.of(field.get("file")) : field.get("files").items();
-    if (names.isEmpty()) {
-      throw field.get("files").fault("is empty");
+    if (names.isEmpty() || names.size() > MAX_FILES) {
+      throw field.get("files").fault("must name from 1 to " + MAX_FILES + " files");
     }
     List<@Nullable DataFile> found = new ArrayList<>();
     names.forEach(name -> found.add(name.attempt(f -> source.file(f.text()))));
@@ -137,6 +140,9 @@ public final class ArrayReader {
       JobArray part = parts.get(k);
       Field item = items.get(k);
       columns.requireSize(item, Axis.count(part.columnAxes()), "column");
+      if (part.matrix() instanceof SparseMatrix sparse) {
+        item.reading().claimValues(item, 3L * sparse.entries());
+      }
       int[] order = columns.join(item, item.path(), part.columnAxes());
       double factor = Units.factor(item, part.units(), units, 1);
       matrices.add(Matrices.scale(Matrices.pick(part.matrix(), null, order), factor));

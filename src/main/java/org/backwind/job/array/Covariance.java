@@ -35,6 +35,7 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
   public static Covariance of(JobArray square, Frame frame, @Nullable String units) {
     Field field = square.field();
     frame.requireSize(field, square.matrix().rows(), "row");
+    field.reading().claimValues(field, square.size());
     int[] rows = frame.join(field, field.path(), square.rowAxes());
     boolean labelled = square.rank() == 2 && square.axes().get(1).labelled();
     int[] columns = labelled ? frame.order(field, square.columnAxes()) : rows;
@@ -88,7 +89,6 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
 
   private void checkSemidefinite() {
     int n = sd.length;
-    field.reading().claimValues(field, (long) n * n);
     Workspace.run(
         () -> {
           Matrix correlation = Matrix.of(correlation());

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the syntax tree of one field into a value. */
 final class Compiler {
   /** A long sum is a deep tree although nothing in it is nested. */
-  static final int MAX_DEPTH = 500;
+  private static final int MAX_DEPTH = 500;
 
   private static final List<String> FUNCTIONS =
       List.of(
@@ -164,7 +164,7 @@ final class Compiler {
     if (from >= to || to > source.size() || from != Math.rint(from) || to != Math.rint(to)) {
       throw place.fault("needs a range of whole numbers within 0:" + source.size());
     }
-    field.reading().claimVector(place, (long) (to - from));
+    field.reading().claimVector(place, source.size());
     return Numbers.of(source.picked(IntStream.range((int) from, (int) to).toArray()));
   }
 

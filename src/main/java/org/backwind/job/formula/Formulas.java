@@ -37,13 +37,17 @@ public final class Formulas {
    */
   public static Numbers compile(Field field, String text, Scope scope, @Nullable Frame rows) {
     if (scope.knows(text)) {
-      return scope.numbers(field, text);
+      Numbers named = scope.numbers(field, text);
+      field.reading().claimValues(field, named.size());
+      return named;
     }
     StatementContext statement = Syntax.parse(field, text);
     Compiler compiler = new Compiler(field, scope, rows);
     if (statement.TILDE() != null) {
       throw compiler.at(statement.TILDE().getSymbol()).fault("has a ~, which only a condition may");
     }
-    return compiler.numbers(statement.left);
+    Numbers result = compiler.numbers(statement.left);
+    field.reading().claimValues(field, result.size());
+    return result;
   }
 }

@@ -104,7 +104,7 @@ record Indexing(Reading reading, Place place) {
   }
 
   private int[] byLabel(List<String> labels, String[] wanted) {
-    reading.claimValues(place, (long) labels.size() + wanted.length);
+    reading.claimValues(place, 4L * labels.size() + wanted.length);
     Set<String> asked = new HashSet<>(Arrays.asList(wanted));
     Map<String, Integer> found = new HashMap<>();
     for (int i = 0; i < labels.size(); i++) {

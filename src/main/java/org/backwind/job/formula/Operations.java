@@ -97,7 +97,9 @@ record Operations(Reading reading, @Nullable Frame rows) {
   }
 
   Numbers reduce(Place place, Reduction.Kind kind, Value value) {
-    return Numbers.of(Expressions.reduce(kind, numbers(place, value).expression()));
+    Numbers vector = numbers(place, value);
+    reading.claimValues(place, vector.size());
+    return Numbers.of(Expressions.reduce(kind, vector.expression()));
   }
 
   Numbers dot(Place place, Value left, Value right) {

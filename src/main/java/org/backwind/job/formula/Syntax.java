@@ -21,8 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses the text of an expression, within limits. */
 final class Syntax {
-  static final int MAX_LENGTH = 10_000;
-  static final int MAX_NESTING = 64;
+  private static final int MAX_LENGTH = 10_000;
+  private static final int MAX_NESTING = 64;
+
+  /** About what a character costs in nodes, counted in numbers. */
+  private static final int VALUES_PER_CHARACTER = 32;
 
   private Syntax() {}
 
@@ -30,6 +33,7 @@ final class Syntax {
     if (text.length() > MAX_LENGTH) {
       throw field.fault("has " + text.length() + " characters; the limit is " + MAX_LENGTH);
     }
+    field.reading().claimValues(field, (long) VALUES_PER_CHARACTER * text.length());
     FormulaParser parser =
         new FormulaParser(new CommonTokenStream(lexer(text))) {
           @Override

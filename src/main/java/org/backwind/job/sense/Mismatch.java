@@ -3,6 +3,7 @@ package org.backwind.job.sense;
 import static org.backwind.job.document.Wording.number;
 
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -33,6 +34,9 @@ public final class Mismatch {
   /** So large an excess is reported even if a prior reaches zero in its tail. */
   private static final double ABSURD = 1e5;
 
+  /** A part that needs this factor is looked into even if the rest predicts the values well. */
+  private static final double FAINT = 1e6;
+
   /** A factor explains the miss if it leaves no more than this share of the values. */
   private static final double CLOSE_FIT = 0.25;
 
@@ -49,6 +53,7 @@ public final class Mismatch {
   private final Observations observations;
   private final int[] rows;
   private final double[] y;
+  private final double observed;
   private final List<Part> parts;
   private final double[] predicted;
 
@@ -58,6 +63,7 @@ public final class Mismatch {
     this.observations = observations;
     this.rows = rows;
     y = Arrays.stream(rows).mapToDouble(row -> observations.values()[row]).toArray();
+    observed = typical(i -> y[i]);
     PriorSignal medians = new PriorSignal(model, observations, rows, 0.5);
     parts = medians.parts();
     predicted =
@@ -83,29 +89,33 @@ public final class Mismatch {
   }
 
   private void check() {
-    double observed = typical(i -> y[i]);
     double miss = typical(i -> y[i] - predicted[i]);
-    if (!(miss > observed / 2
-        && miss > ERROR_SDS * typical(i -> observations.errors().sd()[rows[i]]))) {
+    double sd = typical(i -> observations.errors().sd()[rows[i]]);
+    Repair repair = repair();
+    boolean faint = repair != null && repair.part() >= 0 && repair.factor() >= FAINT;
+    if (!(miss > ERROR_SDS * sd && (miss > observed / 2 || faint))) {
       return;
     }
     PriorSignal near = new PriorSignal(model, observations, rows, ONE_SD);
     PriorSignal far = new PriorSignal(model, observations, rows, FAR_TAIL);
-    double[] error = near.errors();
-    double tooSmall =
-        observed
-            / typical(
-                i ->
-                    Math.abs(predicted[i])
-                        + near.sum(p -> Math.max(p.up()[i], p.down()[i]))
-                        + error[i]);
-    double tooLarge = typical(i -> predicted[i]) / (observed + typical(i -> error[i]));
-    boolean gross = Math.max(tooSmall, tooLarge) > (rows.length < FEW_ROWS ? GROSS_FOR_FEW : GROSS);
-    Repair repair = repair();
-    if ((gross && beyond(tooLarge > ABSURD ? near : far))
-        || (repair != null && vanished(repair, near, far))) {
+    if (gross(repair, near, far) || (repair != null && vanished(repair, near, far, sd))) {
       report(repair);
     }
+  }
+
+  private boolean gross(@Nullable Repair repair, PriorSignal near, PriorSignal far) {
+    double size = typical(i -> predicted[i]);
+    boolean few = rows.length < FEW_ROWS;
+    double[] error = near.errors();
+    if (size > ABSURD * observed && !few) {
+      return typical(i -> (y[i] - predicted[i]) / allowed(near, i)) > 1;
+    }
+    double tooSmall = observed / typical(i -> Math.abs(predicted[i]) + allowed(near, i) + error[i]);
+    double tooLarge = size / (observed + typical(i -> error[i]));
+    // A background dilutes the excess of a part that is a thousand times too large.
+    boolean diluted =
+        repair != null && repair.factor() < 1 && repair.left() < CLOSE_FIT && tooLarge > 2;
+    return (diluted || Math.max(tooSmall, tooLarge) > (few ? GROSS_FOR_FEW : GROSS)) && beyond(far);
   }
 
   /** Whether most values lie beyond what the priors and the errors allow. */
@@ -120,35 +130,43 @@ public final class Mismatch {
   }
 
   /**
-   * Whether one part is negligible as given and would be most of the values in other units. A wide
-   * prior on the rest could absorb that, and would then report a background as emissions.
+   * Whether one part is negligible as given and would explain the miss in other units. A wide prior
+   * on the rest could absorb that miss, and would then report a background as emissions.
    */
-  private boolean vanished(Repair repair, PriorSignal near, PriorSignal far) {
-    if (repair.part() < 0 || repair.factor() < 1 || repair.left() > CLOSE_FIT) {
+  private boolean vanished(Repair repair, PriorSignal near, PriorSignal far, double sd) {
+    if (repair.part() < 0 || repair.factor() < 1) {
       return false;
     }
     Part part = far.parts().get(repair.part());
-    return GROSS * typical(i -> Math.abs(part.centre()[i]) + part.up()[i]) < typical(i -> y[i])
+    double most = typical(i -> Math.abs(part.centre()[i]) + part.up()[i]);
+    double miss = typical(i -> y[i] - predicted[i]);
+    if (miss < observed / 2) {
+      return most * ABSURD < sd && repair.left() * observed < LOOSE_FIT * miss;
+    }
+    return repair.left() < CLOSE_FIT
+        && GROSS * most < observed
         && typical(i -> (y[i] - predicted[i]) / allowed(near, i)) > 2;
   }
 
-  /** The power of 1,000 on one part, or on all, that fits best. */
+  /** The part that fits best in other units, unless rescaling them all is clearly better. */
   private @Nullable Repair repair() {
-    Repair best = null;
-    double observed = typical(i -> y[i]);
-    for (int part = parts.size() - 1; part >= -1; part--) {
-      double[] scaled = part < 0 ? predicted : parts.get(part).centre();
-      for (int power = -18; power <= 18; power += 3) {
-        double factor = Math.pow(10, power);
-        int moved = part;
-        double left =
-            typical(i -> y[i] - (moved < 0 ? 0 : others(moved, i)) - factor * scaled[i]) / observed;
-        if (power != 0 && left < (best == null ? LOOSE_FIT : best.left() * 0.99)) {
-          best = new Repair(part, factor, left);
-        }
-      }
-    }
-    return best;
+    return IntStream.range(-1, parts.size())
+        .mapToObj(this::rescaled)
+        .filter(repair -> repair.factor() != 1 && repair.left() < LOOSE_FIT)
+        .min(Comparator.comparingDouble(repair -> repair.left() * (repair.part() < 0 ? 1.5 : 1)))
+        .orElse(null);
+  }
+
+  /** Takes the power of 1,000 that brings a part nearest to what the others leave for it. */
+  private Repair rescaled(int part) {
+    double[] own = part < 0 ? predicted : parts.get(part).centre();
+    double[] room =
+        IntStream.range(0, y.length)
+            .mapToDouble(i -> y[i] - (part < 0 ? 0 : others(part, i)))
+            .toArray();
+    double factor =
+        Math.pow(1000, Math.rint(Math.log10(typical(i -> room[i]) / typical(i -> own[i])) / 3));
+    return new Repair(part, factor, typical(i -> room[i] - factor * own[i]) / observed);
   }
 
   /** Summed afresh, since taking a huge part from the whole would lose the rest to rounding. */
@@ -182,7 +200,7 @@ public final class Mismatch {
       fields
           .get("values")
           .report(
-              "is probably in other units than the model: %s, and they agree if the values are multiplied by %s%s"
+              "is probably in other units than the model: %s, and they agree if the values are multiplied by %s, or the sensitivity divided by that%s"
                   .formatted(sizes, number(1 / repair.factor()), waiver));
     } else {
       Field offset = fields.get(fields.has("priorModelled") ? "priorModelled" : "offset");
@@ -190,9 +208,14 @@ public final class Mismatch {
           repair.part() < observations.terms().size()
               ? job.get("sensitivity").get(observations.terms().get(repair.part()).name())
               : offset;
+      boolean either = rescaled(-1).factor() == repair.factor() && rescaled(-1).left() < LOOSE_FIT;
       culprit.report(
-          "is probably in other units than observations.values: %s, and they agree if it is multiplied by %s%s"
-              .formatted(sizes, number(repair.factor()), waiver));
+          "is probably in other units than observations.values: %s, and they agree best if it is multiplied by %s%s%s"
+              .formatted(
+                  sizes,
+                  number(repair.factor()),
+                  either ? ", or the values divided by that" : "",
+                  waiver));
     }
   }
 

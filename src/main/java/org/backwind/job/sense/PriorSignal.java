@@ -110,19 +110,24 @@ final class PriorSignal {
     return result;
   }
 
-  /** P, capped at the value, since a signal in the wrong units must not excuse itself. */
+  /**
+   * P, capped at the enhancement observed, since a signal in wrong units must not excuse itself.
+   */
   private double scale(ModelError model, int i) {
     if (model.scale() == ModelError.Scale.CONSTANT) {
       return 1;
     }
+    List<Term> terms = observations.terms();
     double signal = 0;
-    for (int t = 0; t < observations.terms().size(); t++) {
+    double enhancement = observations.values()[rows[i]];
+    for (int t = 0; t < parts.size(); t++) {
       Part part = parts.get(t);
-      signal +=
-          model.of().contains(observations.terms().get(t).name())
-              ? Math.abs(part.centre()[i]) + part.up()[i]
-              : 0;
+      if (t < terms.size() && model.of().contains(terms.get(t).name())) {
+        signal += Math.abs(part.centre()[i]) + part.up()[i];
+      } else {
+        enhancement -= part.centre()[i];
+      }
     }
-    return Math.min(signal, Math.abs(observations.values()[rows[i]]));
+    return Math.min(signal, Math.abs(enhancement));
   }
 }
