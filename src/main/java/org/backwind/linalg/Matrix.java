@@ -223,8 +223,16 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
     return IntStream.range(0, rows()).allMatch(i -> Arrays.stream(getRow(i)).allMatch(v -> v == 0));
   }
 
+  /** Σᵢⱼ aᵢⱼ·bᵢⱼ. */
+  public double innerProduct(Matrix other) {
+    long size = (long) rows() * columns();
+    return contiguous() && other.contiguous() && size <= Integer.MAX_VALUE
+        ? Blas.dot(reshape(1, (int) size), 0, other.reshape(1, (int) size), 0)
+        : Arrays.stream(rowProducts(other)).sum();
+  }
+
   public double sumOfSquares() {
-    return Arrays.stream(rowSquares()).sum();
+    return innerProduct(this);
   }
 
   /** Copies the lower triangle onto the upper. */

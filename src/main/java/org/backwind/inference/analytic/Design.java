@@ -27,7 +27,7 @@ import org.backwind.model.gaussian.Layout;
  * @param known one value for each picked row
  * @param width the length of x
  */
-record Design(List<Term> terms, int[] picks, double[] known, int width) implements MatrixSource {
+public record Design(List<Term> terms, int[] picks, double[] known, int width) implements MatrixSource {
   private static final ThreadLocal<double[]> BUFFER = ThreadLocal.withInitial(() -> new double[0]);
 
   /** Receives one row of J, which is reused afterwards, and its element of c. */
@@ -43,7 +43,7 @@ record Design(List<Term> terms, int[] picks, double[] known, int width) implemen
   }
 
   /** The modelled value of every row of the observations. */
-  static Design of(Observations observations, Layout layout) {
+  public static Design of(Observations observations, Layout layout) {
     List<Term> terms = new ArrayList<>();
     for (Observations.Term term : observations.terms()) {
       Affine source = StatePrior.affine(Expressions.repeat(term.source(), term.sensitivity().columns()), layout);
@@ -61,8 +61,13 @@ record Design(List<Term> terms, int[] picks, double[] known, int width) implemen
   }
 
   /** Of a design with every row: modelled less observed values, for some rows. */
-  Design less(double[] observed, int[] rows) {
+  public Design less(double[] observed, int[] rows) {
     return new Design(terms, rows, Arrays.stream(rows).mapToDouble(i -> known[i] - observed[i]).toArray(), width);
+  }
+
+  /** Some of the picked rows, by their numbers in the sensitivities. */
+  public Design only(int[] rows) {
+    return new Design(terms, rows, Arrays.stream(rows).mapToDouble(i -> known[Arrays.binarySearch(picks, i)]).toArray(), width);
   }
 
   /** The same where the observed values are those that x would give. */
@@ -72,7 +77,7 @@ record Design(List<Term> terms, int[] picks, double[] known, int width) implemen
   }
 
   /** The function z ↦ this(inner(z)). */
-  Design after(Affine inner) {
+  public Design after(Affine inner) {
     List<Term> composed = terms.stream().map(t -> t.with(t.source().after(inner))).toList();
     return new Design(composed, picks, known, inner.slope().columns());
   }

@@ -8,8 +8,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
-import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
-import org.apache.commons.rng.simple.RandomSource;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.NumberArray;
 import org.backwind.inference.Draws;
@@ -27,6 +25,7 @@ import org.backwind.model.distribution.StandardNormal;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
+import org.backwind.model.gaussian.Normals;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,7 +141,7 @@ public final class GaussianPosterior implements Posterior {
 
   /** Independent draws, as one chain. Those of a network design are centred on the prior mean. */
   public Draws draw(int count, long seed) {
-    ContinuousSampler normal = ZigguratSampler.NormalizedGaussian.of(RandomSource.L64_X128_MIX.create(seed));
+    ContinuousSampler normal = Normals.of(seed);
     Map<String, double[]> values = new LinkedHashMap<>();
     model().variables().forEach(v -> values.put(v.name(), new double[Math.multiplyExact(count, v.size())]));
     double[] centre = prior.state().at(mean());

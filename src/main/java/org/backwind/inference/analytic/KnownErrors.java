@@ -8,7 +8,7 @@ import org.backwind.model.PerRow;
 import org.backwind.model.error.ErrorCovariance;
 
 /** The error covariance of observations whose error model has no unknowns. */
-final class KnownErrors {
+public final class KnownErrors {
   private KnownErrors() {}
 
   static double weight(Observations observations) {
@@ -16,7 +16,7 @@ final class KnownErrors {
   }
 
   /** R for some rows, before the weight. */
-  static ErrorCovariance of(Observations observations, int[] rows) {
+  public static ErrorCovariance of(Observations observations, int[] rows) {
     ModelError modelError = observations.errors().modelError();
     boolean persistent = modelError != null && modelError.persistence() != null;
     double[] variance = modelVariance(observations, observations.values());

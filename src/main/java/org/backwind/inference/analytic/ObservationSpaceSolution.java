@@ -16,6 +16,7 @@ import org.backwind.linalg.SparseMatrix;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.gaussian.Affine;
+import org.backwind.model.gaussian.Normals;
 
 /**
  * The posterior by an m × m factorisation. The state is split into many elements u, which are
@@ -101,7 +102,7 @@ final class ObservationSpaceSolution implements Solution {
   /** Matheron's rule: a draw from the prior, corrected by the readings that it would have given. */
   @Override
   public Matrix noise(int count, ContinuousSampler normal) {
-    Matrix draws = Solution.standardNormal(count, whole.size(), normal);
+    Matrix draws = Normals.matrix(count, whole.size(), normal);
     Workspace.run(
         () -> {
           many.colour(draws);

@@ -5,18 +5,18 @@ import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.MatrixSource;
-import org.backwind.linalg.Parallel;
 import org.backwind.linalg.SparseBuilder;
 import org.backwind.linalg.SparseMatrix;
 import org.backwind.model.error.ErrorCovariance;
 import org.backwind.model.gaussian.Affine;
+import org.backwind.model.gaussian.Normals;
 
 /**
  * Data that say design(x) ~ N(0, R / weight): observations, or noisy conditions.
  *
  * @param errors R, which callers lock while they use it
  */
-record Readings(Design design, ErrorCovariance errors, double weight) {
+public record Readings(Design design, ErrorCovariance errors, double weight) {
   static Readings independent(Design design, double[] sd) {
     return new Readings(design, ErrorCovariance.diagonal(Arrays.stream(sd).map(s -> s * s).toArray()), 1);
   }
@@ -51,7 +51,7 @@ record Readings(Design design, ErrorCovariance errors, double weight) {
 
   /** Adds a draw of the errors to each row. */
   void addNoise(Matrix rows, ContinuousSampler normal) {
-    try (Matrix noise = Solution.standardNormal(rows.rows(), size(), normal)) {
+    try (Matrix noise = Normals.matrix(rows.rows(), size(), normal)) {
       for (int i = 0; i < noise.rows(); i++) {
         double[] row = noise.getRow(i);
         synchronized (errors) {
@@ -64,22 +64,12 @@ record Readings(Design design, ErrorCovariance errors, double weight) {
   }
 
   /** Visits the lower triangle of R / weight, but for what is known to be zero. */
-  void forEachCovariance(EntryVisitor visitor) {
-    for (int i = 0; i < size(); i++) {
-      Parallel.checkCancelled();
-      for (int j = errors.independent() ? i : 0; j <= i; j++) {
-        visitor.visit(i, j, errors.covariance(i, j) / weight);
-      }
-    }
-  }
-
-  @FunctionalInterface
-  interface EntryVisitor {
-    void visit(int i, int j, double value);
+  void forEachCovariance(ErrorCovariance.EntryVisitor visitor) {
+    errors.forEachEntry((i, j, value) -> visitor.visit(i, j, value / weight));
   }
 
   /** L⁻¹·[J | c] with R = L·Lᵀ, before the weight. Only correlated errors need it in memory. */
-  MatrixSource whitened() {
+  public MatrixSource whitened() {
     if (!errors.independent()) {
       Matrix whole = Matrix.of(design);
       errors.whiten(whole);

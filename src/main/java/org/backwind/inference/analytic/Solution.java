@@ -2,7 +2,6 @@ package org.backwind.inference.analytic;
 
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
 import org.backwind.linalg.Matrix;
-import org.backwind.linalg.Parallel;
 
 /** The posterior of the innovations of a {@link StatePrior}, given some {@link Readings}. */
 interface Solution extends Spread {
@@ -21,18 +20,4 @@ interface Solution extends Spread {
 
   /** tr(Σ·Jᵀ·R⁻¹·J) over all the readings. */
   double trace();
-
-  /** A matrix of independent standard normal values. */
-  static Matrix standardNormal(int rows, int columns, ContinuousSampler normal) {
-    Matrix matrix = Matrix.zeros(rows, columns);
-    double[] row = new double[columns];
-    for (int i = 0; i < rows; i++) {
-      Parallel.checkCancelled();
-      for (int j = 0; j < columns; j++) {
-        row[j] = normal.sample();
-      }
-      matrix.putRow(i, row);
-    }
-    return matrix;
-  }
 }

@@ -11,6 +11,7 @@ import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.error.ErrorCovariance;
 import org.backwind.model.gaussian.Affine;
 
 /** Independent sets of readings as one: J·e + c ~ N(0, R), with the weights inside R. */
@@ -89,7 +90,7 @@ record Stack(List<Readings> parts, int width) {
     forEachPart(rows, (part, columns) -> part.addNoise(columns, normal));
   }
 
-  void forEachCovariance(Readings.EntryVisitor visitor) {
+  void forEachCovariance(ErrorCovariance.EntryVisitor visitor) {
     for (int p = 0; p < parts.size(); p++) {
       int start = start(p);
       parts.get(p).forEachCovariance((i, j, value) -> visitor.visit(start + i, start + j, value));

@@ -12,7 +12,6 @@ import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
-import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Gaussianity;
 import org.backwind.model.gaussian.Layout;
@@ -36,8 +35,7 @@ record StatePrior(Layout layout, Affine state, Affine means, BlockPrior innovati
       Prior prior = variable.prior();
       int offset = layout.offset(variable.name());
       boolean flat = prior.family() == Family.FLAT;
-      Expression mean = flat ? Expressions.constant(0) : prior.parameters().get(0);
-      means.add(affine(Expressions.repeat(mean, variable.size()), layout));
+      means.add(affine(Nesting.mean(variable), layout));
       for (int i = 0; i < variable.size(); i++) {
         sd[offset + i] = flat ? Double.POSITIVE_INFINITY : known(prior.parameters().get(1), i);
       }
@@ -48,9 +46,7 @@ record StatePrior(Layout layout, Affine state, Affine means, BlockPrior innovati
       }
     }
     Affine mean = Affine.stack(means, layout.size());
-    SparseMatrix transfer = Nesting.transfer(mean.slope());
-    Affine state = new Affine(transfer.times(mean.constant()), transfer);
-    return new StatePrior(layout, state, mean, new BlockPrior(sd, blocks));
+    return new StatePrior(layout, Nesting.state(mean), mean, new BlockPrior(sd, blocks));
   }
 
   /** An expression that {@link Gaussianity} has found to be affine. */

@@ -10,6 +10,7 @@ import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.gaussian.Affine;
+import org.backwind.model.gaussian.Normals;
 
 /** The posterior by an n × n factorisation: Σ = Λ·L⁻ᵀ·L⁻¹·Λᵀ, with L from a {@link Triangle}. */
 final class StateSpaceSolution implements Solution {
@@ -93,7 +94,7 @@ final class StateSpaceSolution implements Solution {
 
   @Override
   public Matrix noise(int count, ContinuousSampler normal) {
-    return rootTimes(Solution.standardNormal(count, prior.size(), normal));
+    return rootTimes(Normals.matrix(count, prior.size(), normal));
   }
 
   @Override

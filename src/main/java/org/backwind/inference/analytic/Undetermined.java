@@ -3,7 +3,6 @@ package org.backwind.inference.analytic;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import org.backwind.model.ModelException;
-import org.backwind.model.Variable;
 import org.backwind.model.gaussian.Layout;
 
 /** Elements of the state that double precision cannot tell apart from a free choice. */
@@ -39,13 +38,7 @@ final class Undetermined extends RuntimeException {
 
   private static String names(int[] elements, Layout layout) {
     String named =
-        Arrays.stream(elements).limit(MOST_NAMED).mapToObj(j -> name(j, layout)).collect(Collectors.joining(", "));
+        Arrays.stream(elements).limit(MOST_NAMED).mapToObj(layout::name).collect(Collectors.joining(", "));
     return elements.length > MOST_NAMED ? named + " and " + (elements.length - MOST_NAMED) + " more" : named;
-  }
-
-  private static String name(int element, Layout layout) {
-    Variable variable = layout.owner(element);
-    String label = variable.labels().get(element - layout.offset(variable.name()));
-    return variable.size() == 1 ? variable.name() : variable.name() + "[" + label + "]";
   }
 }

@@ -15,21 +15,15 @@ final class DenseErrors extends ErrorCovariance {
   private final Matrix inverse;
   private final Matrix vector;
   private final boolean hasModelError;
-  private final @Nullable Timeline timeline;
-  private final double[] variance;
-  private final double[] row;
-  private double timescale;
   private boolean factored;
   private boolean inverted;
   private double logDeterminant;
 
   DenseErrors(
       MatrixSource covariance, int[] rows, boolean hasModelError, @Nullable Timeline timeline) {
-    super(rows.length);
+    super(rows.length, timeline);
     this.hasModelError = hasModelError;
-    this.timeline = timeline;
-    variance = new double[size()];
-    row = new double[size()];
+    double[] row = new double[size()];
     vector = Matrix.zeros(1, size());
     factor = Matrix.zeros(size(), size());
     inverse = hasModelError ? Matrix.zeros(size(), size()) : Matrix.zeros(0, 0);
@@ -43,38 +37,15 @@ final class DenseErrors extends ErrorCovariance {
   }
 
   @Override
-  public boolean update(double[] modelVariance, double timescaleHours) {
-    if (timeline != null && !(timescaleHours > 0)) {
-      return false;
-    }
-    boolean sameTimescale = timeline == null || timescaleHours == timescale;
-    if (factored && sameTimescale && Arrays.equals(variance, 0, size(), modelVariance, 0, size())) {
+  boolean factor(boolean newVariance, boolean newTimescale) {
+    if (factored && !newVariance && !newTimescale) {
       return true;
     }
-    System.arraycopy(modelVariance, 0, variance, 0, size());
-    timescale = timescaleHours;
-    for (int i = 0; i < size(); i++) {
-      measurement.getRow(i, row);
-      for (int j = timeline == null ? i : 0; j <= i; j++) {
-        row[j] += modelCovariance(i, j);
-      }
-      factor.putRow(i, row);
-    }
+    forEachEntry(factor::set);
     inverted = false;
     factored = Cholesky.factor(factor);
     logDeterminant = Cholesky.logDeterminant(factor);
     return factored;
-  }
-
-  private double modelCovariance(int i, int j) {
-    if (i == j) {
-      return variance[i];
-    }
-    return timeline == null
-        ? 0
-        : Math.sqrt(variance[i])
-            * Math.sqrt(variance[j])
-            * Timeline.correlation(timeline.gap(i, j), timescale);
   }
 
   @Override
@@ -83,8 +54,8 @@ final class DenseErrors extends ErrorCovariance {
   }
 
   @Override
-  public double covariance(int i, int j) {
-    return measurement.get(i, j) + modelCovariance(i, j);
+  double measurement(int i, int j) {
+    return measurement.get(i, j);
   }
 
   @Override
@@ -159,20 +130,7 @@ final class DenseErrors extends ErrorCovariance {
       Cholesky.invertProduct(inverse);
       inverted = true;
     }
-    for (int i = 0; i < size(); i++) {
-      inverse.getRow(i, row);
-      gradient.byModelVariance[i] += 0.5 * (weight * alpha[i] * alpha[i] - row[i]);
-      for (int j = 0; timeline != null && j < i; j++) {
-        double covariance = modelCovariance(i, j);
-        if (covariance != 0) {
-          double byPair = weight * alpha[i] * alpha[j] - row[j];
-          gradient.byModelVariance[i] += 0.5 * byPair * covariance / variance[i];
-          gradient.byModelVariance[j] += 0.5 * byPair * covariance / variance[j];
-          gradient.byTimescale +=
-              byPair * Timeline.slope(covariance, timeline.gap(i, j), timescale);
-        }
-      }
-    }
+    chain((i, j) -> 0.5 * (weight * alpha[i] * alpha[j] - inverse.get(i, j)), gradient);
   }
 
   private Matrix column(double[] x) {

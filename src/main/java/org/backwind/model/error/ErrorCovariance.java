@@ -6,6 +6,7 @@ import org.backwind.model.ErrorModel;
 import org.backwind.model.ModelError;
 import org.backwind.model.Observations;
 import org.backwind.model.distribution.StandardNormal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * R = measurement error + model error for some rows of the observations, before any weight, with a
@@ -31,10 +32,27 @@ public abstract sealed class ErrorCovariance
     }
   }
 
-  private final int size;
+  /** Receives an element of a matrix. */
+  @FunctionalInterface
+  public interface EntryVisitor {
+    void visit(int i, int j, double value);
+  }
 
-  ErrorCovariance(int size) {
+  /** Gives the elements of a matrix. */
+  @FunctionalInterface
+  public interface Entries {
+    double at(int i, int j);
+  }
+
+  private final int size;
+  private final @Nullable Timeline timeline;
+  final double[] modelVariance;
+  double timescale = Double.NaN;
+
+  ErrorCovariance(int size, @Nullable Timeline timeline) {
     this.size = size;
+    this.timeline = timeline;
+    modelVariance = new double[size];
   }
 
   /** The cheapest form for the given rows, none of which may have an infinite sd. */
@@ -76,13 +94,62 @@ public abstract sealed class ErrorCovariance
    *
    * @return false if R is not positive definite; nothing else may then be used
    */
-  public abstract boolean update(double[] modelVariance, double timescaleHours);
+  public final boolean update(double[] variance, double timescaleHours) {
+    if (timeline != null && !(timescaleHours > 0)) {
+      return false;
+    }
+    boolean newTimescale = timeline != null && timescaleHours != timescale;
+    boolean newVariance = !Arrays.equals(modelVariance, 0, size, variance, 0, size);
+    System.arraycopy(variance, 0, modelVariance, 0, size);
+    timescale = timescaleHours;
+    return factor(newVariance, newTimescale);
+  }
+
+  abstract boolean factor(boolean newVariance, boolean newTimescale);
 
   /** log det R. */
   public abstract double logDeterminant();
 
   /** R[i, j]. */
-  public abstract double covariance(int i, int j);
+  public final double covariance(int i, int j) {
+    return measurement(i, j) + modelCovariance(i, j);
+  }
+
+  abstract double measurement(int i, int j);
+
+  private double modelCovariance(int i, int j) {
+    if (i == j || timeline == null) {
+      return i == j ? modelVariance[i] : 0;
+    }
+    double correlation = Timeline.correlation(timeline.gap(i, j), timescale);
+    return correlation == 0 ? 0 : Math.sqrt(modelVariance[i]) * Math.sqrt(modelVariance[j]) * correlation;
+  }
+
+  /** Visits the lower triangle of R, but for what is known to be zero. */
+  public final void forEachEntry(EntryVisitor visitor) {
+    for (int i = 0; i < size; i++) {
+      for (int j = independent() ? i : 0; j <= i; j++) {
+        visitor.visit(i, j, covariance(i, j));
+      }
+    }
+  }
+
+  /** Sets the derivatives by the model variances and the timescale, from a symmetric one by R. */
+  public final void chain(Entries byCovariance, Gradient gradient) {
+    gradient.byTimescale = 0;
+    for (int i = 0; i < size; i++) {
+      gradient.byModelVariance[i] = byCovariance.at(i, i);
+      for (int j = 0; timeline != null && j < i; j++) {
+        double covariance = modelCovariance(i, j);
+        if (covariance != 0) {
+          double byLog = byCovariance.at(i, j) * covariance;
+          gradient.byModelVariance[i] += byLog / modelVariance[i];
+          gradient.byModelVariance[j] += byLog / modelVariance[j];
+          gradient.byTimescale += 2 * Timeline.slope(byLog, timeline.gap(i, j), timescale);
+        }
+      }
+    }
+  }
 
   /** L[i, i]: the sd of a row's error given the errors before it. */
   public abstract double innovationSd(int i);

@@ -11,13 +11,13 @@ final class IndependentErrors extends ErrorCovariance {
   private double logDeterminant;
 
   IndependentErrors(double[] measurementVariance) {
-    super(measurementVariance.length);
+    super(measurementVariance.length, null);
     measurement = measurementVariance;
     precision = new double[size()];
   }
 
   @Override
-  public boolean update(double[] modelVariance, double timescaleHours) {
+  boolean factor(boolean newVariance, boolean newTimescale) {
     for (int i = 0; i < precision.length; i++) {
       precision[i] = 1 / (measurement[i] + modelVariance[i]);
     }
@@ -31,8 +31,8 @@ final class IndependentErrors extends ErrorCovariance {
   }
 
   @Override
-  public double covariance(int i, int j) {
-    return i == j ? 1 / precision[i] : 0;
+  double measurement(int i, int j) {
+    return i == j ? measurement[i] : 0;
   }
 
   @Override

@@ -20,7 +20,6 @@ import org.backwind.linalg.Vectors;
 final class PersistentErrors extends ErrorCovariance {
   private static final int STRIP = 32;
 
-  private final Timeline timeline;
   private final int[] rowAt;
   private final int[] stepOf;
   private final double[] measurement;
@@ -39,12 +38,10 @@ final class PersistentErrors extends ErrorCovariance {
   private final double[] gain;
   private final double[] means;
   private final double[] state = new double[1];
-  private double timescale = Double.NaN;
   private double logDeterminant;
 
   PersistentErrors(double[] measurementVariance, Timeline timeline) {
-    super(measurementVariance.length);
-    this.timeline = timeline;
+    super(measurementVariance.length, timeline);
     rowAt = timeline.order();
     stepOf = new int[size()];
     double[] gapBefore = new double[size()];
@@ -66,12 +63,8 @@ final class PersistentErrors extends ErrorCovariance {
   }
 
   @Override
-  public boolean update(double[] modelVariance, double timescaleHours) {
-    if (!(timescaleHours > 0)) {
-      return false;
-    }
-    if (timescaleHours != timescale) {
-      timescale = timescaleHours;
+  boolean factor(boolean newVariance, boolean newTimescale) {
+    if (newTimescale) {
       for (int g = 0; g < gaps.length; g++) {
         decay[g] = Timeline.correlation(gaps[g], timescale);
         renewal[g] = decay[g] == 0 ? 1 : -Math.expm1(-2 * gaps[g] / timescale);
@@ -100,10 +93,8 @@ final class PersistentErrors extends ErrorCovariance {
   }
 
   @Override
-  public double covariance(int i, int j) {
-    double correlation = Timeline.correlation(timeline.gap(i, j), timescale);
-    return modelSd[stepOf[i]] * modelSd[stepOf[j]] * correlation
-        + (i == j ? measurement[stepOf[i]] : 0);
+  double measurement(int i, int j) {
+    return i == j ? measurement[stepOf[i]] : 0;
   }
 
   @Override

@@ -1,16 +1,27 @@
 package org.backwind.model.gaussian;
 
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.model.Variable;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
 
 /** Prior means that depend on other variables. */
 public final class Nesting {
   private Nesting() {}
 
+  /** The prior mean of each element of a normal variable; zeros for a flat one. */
+  public static Expression mean(Variable variable) {
+    boolean flat = variable.prior().family() == Family.FLAT;
+    return Expressions.repeat(flat ? Expressions.constant(0) : variable.prior().parameters().get(0), variable.size());
+  }
+
   /**
-   * T = (I − M)⁻¹ = I + M·(I + M·(…)), where M is the slope of the prior means. The series ends at the
-   * depth of the hierarchy, since it has no cycles.
+   * Solves x = means(x) + e for x as a function of e. With M the slope of the means, its slope is (I −
+   * M)⁻¹ = I + M + M² + …, which ends at the depth of the hierarchy, since that has no cycles.
    */
-  public static SparseMatrix transfer(SparseMatrix nesting) {
+  public static Affine state(Affine means) {
+    SparseMatrix nesting = means.slope();
     int size = nesting.rows();
     SparseMatrix transfer = Affine.part(0, size, size).slope();
     for (SparseMatrix power = nesting; power.entries() > 0; power = power.times(nesting)) {
@@ -25,6 +36,6 @@ public final class Nesting {
                 row.add(1, term, i);
               });
     }
-    return transfer;
+    return new Affine(transfer.times(means.constant()), transfer);
   }
 }

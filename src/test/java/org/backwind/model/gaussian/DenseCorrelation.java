@@ -5,24 +5,24 @@ import org.backwind.linalg.Dense;
 import org.backwind.model.Correlation;
 import org.backwind.model.expression.Expressions;
 
-/** A correlation with known lengths, multiplied out. */
+/** A correlation at given values of the variables, multiplied out. */
 public final class DenseCorrelation {
   private DenseCorrelation() {}
 
-  public static double[][] of(Correlation correlation) {
+  public static double[][] of(Correlation correlation, Map<String, double[]> given) {
     return correlation.factors().stream()
-        .map(DenseCorrelation::of)
+        .map(factor -> of(factor, given))
         .reduce(Dense::kronecker)
         .orElseThrow();
   }
 
-  private static double[][] of(Correlation.Factor factor) {
+  private static double[][] of(Correlation.Factor factor, Map<String, double[]> values) {
     double[][] matrix = Dense.identity(factor.size());
     for (int i = 0; i < matrix.length; i++) {
       if (factor instanceof Correlation.Given given) {
         given.matrix().read(i, 1, matrix[i]);
       } else if (factor instanceof Correlation.Kernel kernel) {
-        double length = Expressions.evaluate(kernel.length(), Map.of())[0];
+        double length = Expressions.evaluate(kernel.length(), values)[0];
         for (int j = 0; j < matrix.length; j++) {
           matrix[i][j] = kernel.shape().correlation(kernel.distance(i, j) / length);
         }

@@ -5,6 +5,7 @@ import static org.backwind.linalg.Dense.assertClose;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Dense;
@@ -39,7 +40,7 @@ class KroneckerTest {
                     Dense.source(new double[][] {{1, -1, 0}, {-1, 1, 0}, {0, 0, 1}}))));
     Collections.shuffle(factors, random);
     Correlation correlation = new Correlation(factors);
-    double[][] expected = DenseCorrelation.of(correlation);
+    double[][] expected = DenseCorrelation.of(correlation, Map.of());
 
     Matrix product = Matrix.identity(expected.length);
     Kronecker.of(correlation, LENGTH, LENGTH).apply(product.t());
