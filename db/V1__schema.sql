@@ -95,6 +95,7 @@ create table scheduled_tasks (
   owner                text not null,
   turn                 bigint not null,
   memory_bytes         bigint not null,
+  heap_bytes           bigint not null,
   quick                boolean not null,
   primary key (task_name, task_instance),
   unique (inversion_id, artifact)
@@ -107,5 +108,6 @@ create index on scheduled_tasks (owner, turn);
 create table workers (
   name         text primary key,
   memory_bytes bigint not null,
+  heap_bytes   bigint not null,
   seen_at      timestamptz not null default now()
 );

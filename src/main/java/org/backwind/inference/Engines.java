@@ -47,7 +47,13 @@ public final class Engines {
     return exact(model, engine, sampling) ? AnalyticEngine.memoryBytes(model) : McmcEngine.memoryBytes(model, sampling);
   }
 
-  private static boolean exact(Model model, Engine engine, Sampling sampling) {
+  /** The part of {@link #memoryBytes} that lies in the heap: a sampler's draws. */
+  public static long heapBytes(Model model, Engine engine, Sampling sampling) {
+    return exact(model, engine, sampling) ? 0 : (long) (Double.BYTES * McmcEngine.drawValues(model, sampling));
+  }
+
+  /** Whether the analytic engine takes the job. */
+  public static boolean exact(Model model, Engine engine, Sampling sampling) {
     if (engine == Engine.MCMC || (engine == Engine.AUTO && sampling.metropolisSteps() != null)) {
       return false;
     }

@@ -1,16 +1,13 @@
 package org.backwind.inversions;
 
+import org.backwind.inference.Engines;
 import org.backwind.job.Job;
-import org.backwind.model.Engine;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Variable;
-import org.backwind.model.gaussian.Gaussianity;
+import org.backwind.queue.Memory;
 
-/**
- * Guesses whether a job takes seconds or much longer. A wrong guess costs little, since a worker
- * counts a job as long once it has run for a while.
- */
+/** What a job will take to solve. */
 final class Effort {
   /** A few seconds of one core. */
   private static final double QUICK_OPERATIONS = 1e11;
@@ -23,12 +20,19 @@ final class Effort {
 
   private Effort() {}
 
+  static Memory memory(Job job) {
+    return new Memory(
+        Engines.memoryBytes(job.model(), job.engine(), job.sampling()),
+        Engines.heapBytes(job.model(), job.engine(), job.sampling()));
+  }
+
+  /** A wrong guess costs little, since a worker counts a job as long once it has run a while. */
   static boolean isQuick(Job job) {
     Model model = job.model();
     Observations observations = model.observations();
     double rows = observations == null ? 0 : observations.rows();
     double unknowns = model.variables().stream().mapToDouble(Variable::size).sum();
-    boolean exact = job.engine() != Engine.MCMC && Gaussianity.obstacle(model) == null;
+    boolean exact = Engines.exact(model, job.engine(), job.sampling());
     double operations =
         exact
             ? rows * unknowns * Math.min(rows, unknowns)

@@ -20,6 +20,7 @@ import org.backwind.node.DataFolder;
 import org.backwind.node.Resources;
 import org.backwind.node.Settings;
 import org.backwind.queue.Admission;
+import org.backwind.queue.Memory;
 import org.backwind.queue.Task;
 import org.backwind.queue.TaskQueue;
 import org.backwind.web.Json;
@@ -66,10 +67,8 @@ record Submissions(
         new OwnerArrays(new OwnerArrays.Stores(files, folder, earlier), owner, sent, scope);
     Job job = JobReader.check(document, arrays, settings.limits().ofJobs());
     byte[] resolved = Json.MAPPER.writeValueAsBytes(job.resolved());
-    long memory =
-        saturatedSum(
-            Engines.memoryBytes(job.model(), job.engine(), job.sampling()),
-            (long) HEAP_PER_JSON_BYTE * resolved.length);
+    Memory memory =
+        Effort.memory(job).plus(Memory.inHeap((long) HEAP_PER_JSON_BYTE * resolved.length));
     admission.checkMemory("This job", memory);
     Engines.check(job.model(), job.engine(), job.sampling());
     boolean quick = Effort.isQuick(job);
@@ -83,7 +82,7 @@ record Submissions(
         transaction.execute(
             status -> {
               Optional<Inversion> inserted =
-                  inversions.insert(owner, job.name(), memory, idempotency);
+                  inversions.insert(owner, job.name(), memory.total(), idempotency);
               if (inserted.isPresent()) {
                 UUID id = inserted.get().id();
                 newFiles.forEach(Runnable::run);
@@ -103,9 +102,5 @@ record Submissions(
 
   private Optional<Inversion> replay(String owner, @Nullable IdempotencyKey key) {
     return key == null ? Optional.empty() : inversions.withKey(owner, key).map(key::replay);
-  }
-
-  private static long saturatedSum(long a, long b) {
-    return (long) ((double) a + b);
   }
 }

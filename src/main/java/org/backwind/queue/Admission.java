@@ -15,11 +15,13 @@ public final class Admission {
   private final TaskQueue queue;
   private final JdbcClient jdbc;
   private final Settings settings;
+  private final Memory own;
 
   Admission(TaskQueue queue, JdbcClient jdbc, Settings settings, MeterRegistry meters) {
     this.queue = queue;
     this.jdbc = jdbc;
     this.settings = settings;
+    own = Memory.available(settings);
     Gauge.builder("backwind.queue.depth", () -> queue.count(false))
         .description("Tasks that wait for a worker")
         .register(meters);
@@ -38,30 +40,35 @@ public final class Admission {
     }
   }
 
-  /** Compares with the largest live worker or, while there is none, with this process. */
-  public void checkMemory(String what, long bytes) {
-    long limit =
+  /** Compares with the live workers or, while there is none, with this process. */
+  public void checkMemory(String what, Memory needed) {
+    Memory best =
         jdbc.sql(
                 """
-                select coalesce(max(memory_bytes), ?) from workers
+                select memory_bytes, heap_bytes from workers
                 where seen_at > now() - interval '1 minute'
+                order by memory_bytes >= ? and heap_bytes >= ? desc, memory_bytes desc limit 1
                 """)
-            .param(settings.memoryBytes())
-            .query(Long.class)
-            .single();
-    if (bytes > limit) {
-      throw RequestMemory.tooLarge(what, bytes, limit);
+            .params(needed.total(), needed.heap())
+            .query((row, number) -> new Memory(row.getLong(1), row.getLong(2)))
+            .optional()
+            .orElse(own);
+    if (needed.total() > best.total()) {
+      throw RequestMemory.tooLarge(what, needed.total(), best.total());
+    }
+    if (needed.heap() > best.heap()) {
+      throw RequestMemory.tooLarge(what + ", in the Java heap alone,", needed.heap(), best.heap());
     }
   }
 
-  /** Records that a worker process is alive, and how large a task it can take. */
-  public void announce(String worker, long memoryBytes) {
+  /** Records that this process is a live worker, and how large a task it can take. */
+  public void announce(String worker) {
     jdbc.sql(
             """
-            insert into workers (name, memory_bytes) values (?, ?)
+            insert into workers (name, memory_bytes, heap_bytes) values (?, ?, ?)
             on conflict (name) do update set seen_at = now()
             """)
-        .params(worker, memoryBytes)
+        .params(worker, own.total(), own.heap())
         .update();
   }
 

@@ -7,7 +7,7 @@ import java.util.UUID;
  *
  * @param quick whether it should take seconds at most, and so may pass long tasks
  */
-public record Task(UUID inversion, String artifact, String owner, long memoryBytes, boolean quick) {
+public record Task(UUID inversion, String artifact, String owner, Memory memory, boolean quick) {
   /** The artifact whose task is the solve itself. */
   public static final String RESULT = "result.json";
 

@@ -23,6 +23,8 @@ public final class TaskQueue {
   private static final String HELD =
       " where task_name = 'compute' and task_instance = :id and version = :token";
 
+  private static final String FITS = "memory_bytes <= :freeTotal and heap_bytes <= :freeHeap";
+
   private final JdbcClient jdbc;
   private final Notifications notifications;
 
@@ -39,15 +41,22 @@ public final class TaskQueue {
     jdbc.sql(
             """
             insert into scheduled_tasks
-              (task_name, task_instance, inversion_id, artifact, owner, memory_bytes, quick, turn)
-            values ('compute', gen_random_uuid(), :inversion, :artifact, :owner, :memoryBytes, :quick,
+              (task_name, task_instance, inversion_id, artifact, owner, quick, memory_bytes, heap_bytes,
+               turn)
+            values ('compute', gen_random_uuid(), :inversion, :artifact, :owner, :quick,
+              :total, :heap,
               greatest(0,
                 (select max(turn) + 1 from scheduled_tasks where owner = :owner),
                 least((select max(turn) from scheduled_tasks where picked),
                       (select min(turn) from scheduled_tasks where not picked))))
             on conflict (inversion_id, artifact) do nothing
             """)
-        .paramSource(task)
+        .param("inversion", task.inversion())
+        .param("artifact", task.artifact())
+        .param("owner", task.owner())
+        .param("quick", task.quick())
+        .param("total", task.memory().total())
+        .param("heap", task.memory().heap())
         .update();
     notifications.send(Event.QUEUED, task.inversion());
   }
@@ -57,13 +66,12 @@ public final class TaskQueue {
    * fit beside the running ones, takes none, so that a stream of small tasks cannot starve it.
    */
   public Optional<Claim> claimNext(String worker, Room room) {
-    return claim(worker, room, "memory_bytes <= :totalMemory");
+    return claim(worker, room, "memory_bytes <= :wholeTotal and heap_bytes <= :wholeHeap");
   }
 
   /** Takes the first quick task that fits now, out of turn. */
   public Optional<Claim> claimQuick(String worker, Room room) {
-    return claim(
-        worker, room, "quick and memory_bytes <= :freeMemory and consecutive_failures = 0");
+    return claim(worker, room, "quick and consecutive_failures = 0 and " + FITS);
   }
 
   private Optional<Claim> claim(String worker, Room room, String eligible) {
@@ -78,20 +86,22 @@ public final class TaskQueue {
               set picked = true, picked_by = :worker, last_heartbeat = now(), version = version + 1
               from head
               where (t.task_name, t.task_instance) = (head.task_name, head.task_instance)
-                and memory_bytes <= :freeMemory and (consecutive_failures = 0 or :idle)
+                and %s and (consecutive_failures = 0 or :idle)
               returning t.*),
             started as (
               update inversions set status = 'running', phase = 'reading', started_at = now()
               where id = (select inversion_id from claimed where artifact = :result))
             select *, extract(epoch from now() - execution_time) as waited from claimed
             """
-                .formatted(eligible))
+                .formatted(eligible, FITS))
         .param("worker", worker)
         .param("result", Task.RESULT)
         .param("forQuick", room.forQuick())
         .param("forLong", room.forLong())
-        .param("freeMemory", room.freeMemory())
-        .param("totalMemory", room.totalMemory())
+        .param("freeTotal", room.free().total())
+        .param("freeHeap", room.free().heap())
+        .param("wholeTotal", room.whole().total())
+        .param("wholeHeap", room.whole().heap())
         .param("idle", room.idle())
         .query(TaskQueue::claim)
         .optional();
@@ -171,7 +181,7 @@ public final class TaskQueue {
             row.getObject("inversion_id", UUID.class),
             row.getString("artifact"),
             row.getString("owner"),
-            row.getLong("memory_bytes"),
+            new Memory(row.getLong("memory_bytes"), row.getLong("heap_bytes")),
             row.getBoolean("quick"));
     return new Claim(
         row.getString("task_instance"),

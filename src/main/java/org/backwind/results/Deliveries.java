@@ -14,6 +14,7 @@ import org.backwind.node.DataFolder;
 import org.backwind.node.Resources;
 import org.backwind.node.Scratch;
 import org.backwind.queue.Admission;
+import org.backwind.queue.Memory;
 import org.backwind.queue.Task;
 import org.backwind.queue.TaskQueue;
 import org.backwind.web.Download;
@@ -85,12 +86,14 @@ public record Deliveries(
       Product product = products.find(inversion, name, scope);
       if (product.costly() || product.memoryBytes() > memory.capacity() / 4) {
         // The worker restores the posterior too, which takes no more than solving for it did.
-        long bytes =
-            Math.max(product.memoryBytes(), product.memoryBytes() + inversion.memoryBytes());
-        admission.checkMemory(name, bytes);
+        Memory needed =
+            Memory.inHeap(product.memoryBytes()).plus(new Memory(inversion.memoryBytes(), 0));
+        admission.checkMemory(name, needed);
         admission.checkLength(inversion.owner());
         storage.charge(inversion.owner(), 0);
-        queue.add(new Task(inversion.id(), name, inversion.owner(), bytes, bytes < QUICK_BYTES));
+        queue.add(
+            new Task(
+                inversion.id(), name, inversion.owner(), needed, needed.total() < QUICK_BYTES));
         return Optional.empty();
       }
       memory.reserve(name, product.memoryBytes(), scope);

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.backwind.queue.Claim;
+import org.backwind.queue.Memory;
 import org.backwind.queue.Room;
 import org.backwind.queue.TaskQueue;
 
@@ -25,9 +26,9 @@ final class Slots {
   private final String worker;
   private final int longSlots;
   private final int quickSlots;
-  private final long memory;
+  private final Memory memory;
 
-  Slots(TaskQueue queue, String worker, int longSlots, long memory) {
+  Slots(TaskQueue queue, String worker, int longSlots, Memory memory) {
     this.queue = queue;
     this.worker = worker;
     this.longSlots = longSlots;
@@ -48,9 +49,9 @@ final class Slots {
     List<Attempt> now = List.copyOf(running);
     long quick = now.stream().filter(Slots::isQuick).count();
     long slow = now.size() - quick;
-    long used = now.stream().mapToLong(attempt -> attempt.claim().task().memoryBytes()).sum();
-    Room room =
-        new Room(slow < longSlots, quick < quickSlots, memory - used, memory, now.isEmpty());
+    Memory free =
+        now.stream().map(attempt -> attempt.claim().task().memory()).reduce(memory, Memory::minus);
+    Room room = new Room(slow < longSlots, quick < quickSlots, free, memory, now.isEmpty());
     if (now.stream().anyMatch(attempt -> attempt.claim().runsAlone())
         || !(room.forLong() || room.forQuick())) {
       return Optional.empty();

@@ -23,6 +23,7 @@ import org.backwind.inversions.InversionTable;
 import org.backwind.node.Settings;
 import org.backwind.queue.Admission;
 import org.backwind.queue.Claim;
+import org.backwind.queue.Memory;
 import org.backwind.queue.TaskQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -70,7 +71,7 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
     this.runner = runner;
     this.endings = endings;
     this.settings = settings;
-    slots = new Slots(queue, name, settings.workers(), settings.memoryBytes());
+    slots = new Slots(queue, name, settings.workers(), Memory.available(settings));
     var task =
         Tasks.custom(TaskQueue.TASK_NAME, Attempt.class)
             .onDeadExecution((dead, operations) -> onDead(dead.getExecution()))
@@ -168,8 +169,8 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
   @Override
   public void start() {
     running = true;
-    admission.announce(name, settings.memoryBytes());
-    every(ANNOUNCE_INTERVAL, () -> admission.announce(name, settings.memoryBytes()));
+    admission.announce(name);
+    every(ANNOUNCE_INTERVAL, () -> admission.announce(name));
     every(
         PROGRESS_INTERVAL,
         () -> slots.running().stream().filter(a -> a.seconds() > 0.1).forEach(this::check));

@@ -71,7 +71,7 @@ public final class McmcEngine {
     double n = elements(model);
     Observations observations = model.observations();
     double m = observations == null ? 0 : observations.rows();
-    double draws = 2 * mostDraws(model, sampling.targetEss()) * (n + 20 * model.variables().size());
+    double draws = drawValues(model, sampling);
     double metric =
         Curvature.dense((int) n, (int) m)
             ? 12 * n * n
@@ -99,5 +99,11 @@ public final class McmcEngine {
                 + errors
                 + roots
                 + Sampler.CHAINS * (200 * n + 40 * m)));
+  }
+
+  /** The most numbers that the draws and their copies hold at once. */
+  public static double drawValues(Model model, Sampling sampling) {
+    double perDraw = elements(model) + 20.0 * model.variables().size();
+    return 2 * mostDraws(model, sampling.targetEss()) * perDraw;
   }
 }
