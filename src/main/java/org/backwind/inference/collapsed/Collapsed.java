@@ -36,6 +36,9 @@ public final class Collapsed {
   /** The rounding error that the log density may have. */
   private static final double TOLERANCE = 1e-4;
 
+  /** BLAS does about this many operations while a tape handles one element. */
+  private static final double FLOPS_PER_ELEMENT = 1000;
+
   private static final int DRAWS_PER_TASK = 256;
 
   private final Model model;
@@ -100,6 +103,13 @@ public final class Collapsed {
   /** About how many operations the marginal likelihood and its gradient take at one point. */
   public double flopsPerEvaluation() {
     return form.flops();
+  }
+
+  /** The same for the density of the whole model, whose every row and element has a fixed cost. */
+  public double uncollapsedFlops() {
+    double m = columns.design().rows();
+    double roots = columns.parts().stream().mapToDouble(Part::rootFlops).sum();
+    return 2 * m * columns.unknowns() + 2 * roots + FLOPS_PER_ELEMENT * (m + columns.unknowns());
   }
 
   /** Whether rounding leaves the marginal likelihood accurate near these hyperparameters. */

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
@@ -90,13 +91,20 @@ record Part(Variable variable, double[] shape, Expression scale, List<Expression
     if (diagonal() && scale.size() == 1) {
       return 4 * m * m;
     }
-    double factoring = 0;
-    double applying = 0;
-    for (Correlation.Factor factor : correlation(variable).factors()) {
-      double size = factor instanceof Correlation.Identity ? 0 : factor.size();
-      factoring += lengthsKnown() ? 0 : size * size * (size / 3 + FLOPS_PER_KERNEL_VALUE);
-      applying += size;
-    }
-    return (3 + 2 * lengths.size()) * (factoring + m * size() * (m + applying));
+    return (3 + 2 * lengths.size()) * (factoringFlops() + m * size() * (m + sides().sum()));
+  }
+
+  /** The operations that it takes to apply S to one vector, and to make it if it is not known. */
+  double rootFlops() {
+    return size() * sides().sum() + (1 + 2 * lengths.size()) * factoringFlops();
+  }
+
+  private double factoringFlops() {
+    return lengthsKnown() ? 0 : sides().map(side -> side * side * (side / 3 + FLOPS_PER_KERNEL_VALUE)).sum();
+  }
+
+  private DoubleStream sides() {
+    return correlation(variable).factors().stream()
+        .mapToDouble(factor -> factor instanceof Correlation.Identity ? 0 : factor.size());
   }
 }

@@ -38,8 +38,8 @@ public final class McmcEngine {
           Clock clock = new Clock(sampling.maxSeconds(), monitor);
           Randomness random = new Randomness(sampling.seed());
           clock.report("finding modes", 0, Double.NaN);
-          Target target = Target.of(model, sampling);
-          Start start = Start.find(new Space(target.sampled()), random);
+          Target target = Target.of(model, sampling, random);
+          Start start = target.start();
           if (HamiltonianSampler.DEBUG)
             System.err.printf("  start t %.3f%n", 3600 - clock.secondsLeft());
           Map<String, double[]> steps = sampling.metropolisSteps();
