@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.Elements;
+import org.backwind.arrays.Lazy;
 import org.backwind.arrays.TextArray;
 import org.backwind.formats.CsvColumn.Cell;
 import org.jspecify.annotations.Nullable;

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.backwind.arrays.DataArray;
+import org.backwind.arrays.Lazy;
 import org.backwind.arrays.NumberArray;
 import org.backwind.arrays.Shapes;
 import org.backwind.linalg.MatrixSource;

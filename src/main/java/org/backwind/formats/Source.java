@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.backwind.arrays.Lazy;
 
 /** The file that a reader works on, with its limits and a place for what it has to unpack. */
 final class Source implements AutoCloseable {

@@ -3,6 +3,7 @@ package org.backwind.formats;
 import java.util.Arrays;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.Elements;
+import org.backwind.arrays.Lazy;
 import org.backwind.arrays.NumberArray;
 import org.backwind.arrays.Shapes;
 import org.backwind.arrays.StridedMatrix;

@@ -3,6 +3,7 @@ package org.backwind.formats;
 import java.nio.charset.Charset;
 import java.util.function.Supplier;
 import org.backwind.arrays.DataArray;
+import org.backwind.arrays.Lazy;
 import org.backwind.arrays.NumberArray;
 import org.backwind.arrays.Shapes;
 import org.backwind.linalg.MatrixSource;

@@ -73,9 +73,9 @@ class NumpyTest extends Samples {
     DataArray array =
         open(npz(Map.of("H", new NumberArray(count(rows * columns), rows, columns)))).array("H");
     MatrixSource transposed = array.matrix(1);
-    for (int height : new int[] {1, 7, 4500}) {
+    for (int height : new int[] {1, 7, 4400}) {
       double[] block = new double[height * rows];
-      for (int first : new int[] {0, 499}) {
+      for (int first : new int[] {0, 499, Math.min(1020, columns - height)}) {
         transposed.read(first, height, block);
         double[] expected = new double[block.length];
         Arrays.setAll(expected, i -> i % rows * columns + first + i / rows);

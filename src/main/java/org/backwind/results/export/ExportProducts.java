@@ -47,7 +47,7 @@ record ExportProducts(Artifacts artifacts) implements Product.Maker {
   static String maps(int period, @Nullable String sector) {
     return "maps/"
         + period
-        + (sector == null ? "" : "/" + URLEncoder.encode(sector, UTF_8))
+        + (sector == null || sector.isEmpty() ? "" : "/" + URLEncoder.encode(sector, UTF_8))
         + ".json";
   }
 

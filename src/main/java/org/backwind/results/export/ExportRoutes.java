@@ -30,6 +30,10 @@ import org.springframework.web.context.request.async.DeferredResult;
 @RequestMapping("/v1/inversions/{id}")
 record ExportRoutes(Deliveries deliveries) {
   private static final String NETCDF = "application/x-netcdf";
+
+  /** A browser or curl would save an early 202 as an empty file. */
+  private static final String WAIT = "wait=60";
+
   private static final Duration LONGEST_AVERAGING = Duration.ofDays(366);
 
   @Operation(summary = "Get the summary as a table, with a row for each element")
@@ -40,7 +44,7 @@ record ExportRoutes(Deliveries deliveries) {
   DeferredResult<ResponseEntity<Download>> getResultCsv(
       Principal owner,
       @PathVariable UUID id,
-      @RequestHeader(name = "Prefer", required = false) @Nullable String prefer)
+      @RequestHeader(name = "Prefer", defaultValue = WAIT) String prefer)
       throws IOException {
     return deliveries.deliver(owner.getName(), id, ExportProducts.TABLE, prefer);
   }
@@ -53,7 +57,7 @@ record ExportRoutes(Deliveries deliveries) {
   DeferredResult<ResponseEntity<Download>> getResultNetcdf(
       Principal owner,
       @PathVariable UUID id,
-      @RequestHeader(name = "Prefer", required = false) @Nullable String prefer)
+      @RequestHeader(name = "Prefer", defaultValue = WAIT) String prefer)
       throws IOException {
     return deliveries.deliver(owner.getName(), id, ExportProducts.NETCDF, prefer);
   }
@@ -66,7 +70,7 @@ record ExportRoutes(Deliveries deliveries) {
   DeferredResult<ResponseEntity<Download>> getParisFlux(
       Principal owner,
       @PathVariable UUID id,
-      @RequestHeader(name = "Prefer", required = false) @Nullable String prefer)
+      @RequestHeader(name = "Prefer", defaultValue = WAIT) String prefer)
       throws IOException {
     return deliveries.deliver(owner.getName(), id, ExportProducts.FLUX, prefer);
   }
@@ -84,7 +88,7 @@ record ExportRoutes(Deliveries deliveries) {
               schema = @Schema(type = "string", format = "duration", example = "PT4H"))
           @RequestParam(defaultValue = "PT0S")
           Duration averaging,
-      @RequestHeader(name = "Prefer", required = false) @Nullable String prefer)
+      @RequestHeader(name = "Prefer", defaultValue = WAIT) String prefer)
       throws IOException {
     if (averaging.isNegative()
         || averaging.compareTo(LONGEST_AVERAGING) > 0
@@ -109,7 +113,7 @@ record ExportRoutes(Deliveries deliveries) {
           int period,
       @Parameter(description = "All sectors together if left out.") @RequestParam(required = false)
           @Nullable String sector,
-      @RequestHeader(name = "Prefer", required = false) @Nullable String prefer)
+      @RequestHeader(name = "Prefer", defaultValue = WAIT) String prefer)
       throws IOException {
     return deliveries.deliver(owner.getName(), id, ExportProducts.maps(period, sector), prefer);
   }

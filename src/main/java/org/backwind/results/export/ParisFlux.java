@@ -32,6 +32,9 @@ final class ParisFlux {
   private final Variable lon;
   private final Variable country;
 
+  /** The template repeats a dimension, which fluxie renames like this for the total alone. */
+  private final Variable secondCountry;
+
   /** Checks that the job has what the file needs, and computes nothing yet. */
   ParisFlux(Outcome outcome) {
     this.outcome = outcome;
@@ -57,6 +60,10 @@ final class ParisFlux {
     country =
         file.coordinate("country", Type.STRING, TextArray.vector(countries.labels()))
             .described("country", null);
+    secondCountry =
+        grid.sectors().isEmpty()
+            ? country
+            : file.coordinate("country_2", Type.STRING, TextArray.vector(countries.labels()));
     Cf.cellArea(file, grid.cells().area(), lat, lon);
     int[] shape = {countries.labels().size(), grid.cells().count()};
     file.variable(
@@ -104,7 +111,7 @@ final class ParisFlux {
             byPeriod(totals, outcome::covariance),
             time,
             country,
-            country)
+            sector == null ? country : secondCountry)
         .described("posterior covariance of the country totals", "kg2 yr-2");
   }
 

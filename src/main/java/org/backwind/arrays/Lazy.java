@@ -1,15 +1,15 @@
-package org.backwind.formats;
+package org.backwind.arrays;
 
 import java.lang.ref.SoftReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A value that is made when first asked for, and again if the heap has since needed its room. */
-final class Lazy<T> implements Supplier<T> {
+public final class Lazy<T> implements Supplier<T> {
   private final Supplier<T> maker;
   private SoftReference<@Nullable T> value = new SoftReference<>(null);
 
-  Lazy(Supplier<T> maker) {
+  public Lazy(Supplier<T> maker) {
     this.maker = maker;
   }
 
