@@ -6,6 +6,7 @@ import static org.backwind.job.Faults.assertOnly;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.backwind.arrays.NumberArray;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +22,13 @@ class ClassicMistakesTest {
   private final double[] flux = random.doubles(ROWS * REGIONS, 0, 3).toArray();
   private final double[] boundary = random.doubles(ROWS, 1890, 1910).toArray();
   private final double[] values =
-      Arrays.stream(boundary).map(b -> b + 30 + 10 * random.nextGaussian()).toArray();
+      IntStream.range(0, ROWS)
+          .mapToDouble(
+              i ->
+                  boundary[i]
+                      + Arrays.stream(flux, i * REGIONS, (i + 1) * REGIONS).sum()
+                      + 3 * random.nextGaussian())
+          .toArray();
 
   private static String job(String prior, String more) {
     return """
@@ -54,7 +61,7 @@ class ClassicMistakesTest {
     "1, 1e-12, 1, /sensitivity/boundary, multiplied by 1e12",
     "1, 1e-3, 1, /sensitivity/boundary, multiplied by 1000",
     "1, 1e3, 1, /sensitivity/boundary, multiplied by 0.001",
-    "1e-9, 1, 1, /sensitivity/flux, multiplied by 1e9",
+    "1e-9, 1, 1, /sensitivity/flux, times as strongly",
     "1e3, 1, 1, /sensitivity/flux, multiplied by 0.001",
     "1e9, 1, 1, /sensitivity/flux, multiplied by 1e-9",
     "1, 1, 1e3, /observations/values, values are multiplied by 0.001",

@@ -33,6 +33,8 @@ public final class ArrayReader {
   }
 
   /**
+   * Reads an array whose orientation its dimensions may decide.
+   *
    * @param rowAxis which of a file's axes to put first; it overrules {@code transpose}
    */
   public static JobArray read(Field field, ToIntFunction<List<Axis>> rowAxis) {

@@ -94,12 +94,12 @@ public final class Frame {
     layouts.add(0, new Layout(owner, List.of(Axis.labelled(labels))));
   }
 
-  private static boolean covers(List<Axis> known, List<Axis> axes) {
-    if (known.size() != axes.size()) {
+  private static boolean covers(List<Axis> known, List<Axis> own) {
+    if (known.size() != own.size()) {
       return false;
     }
-    for (int k = 0; k < axes.size(); k++) {
-      Axis axis = axes.get(k);
+    for (int k = 0; k < own.size(); k++) {
+      Axis axis = own.get(k);
       if (!known.get(k).namedAs(axis) || (axis.labelled() && !known.get(k).labelled())) {
         return false;
       }

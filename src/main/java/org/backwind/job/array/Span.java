@@ -31,7 +31,7 @@ public record Span(Period period, Duration duration) {
   /** Its length, with months and years at their Gregorian means. */
   public double seconds() {
     return (double) period.toTotalMonths() * ChronoUnit.MONTHS.getDuration().toSeconds()
-        + (double) period.getDays() * ChronoUnit.DAYS.getDuration().toSeconds()
+        + (double) period.get(ChronoUnit.DAYS) * ChronoUnit.DAYS.getDuration().toSeconds()
         + duration.toSeconds()
         + duration.toNanosPart() / 1e9;
   }
@@ -51,7 +51,7 @@ public record Span(Period period, Duration duration) {
   private LocalDateTime after(LocalDateTime origin, long count) {
     return origin
         .plusMonths(count * period.toTotalMonths())
-        .plusDays(count * period.getDays())
+        .plusDays(count * period.get(ChronoUnit.DAYS))
         .plus(duration.multipliedBy(count));
   }
 }

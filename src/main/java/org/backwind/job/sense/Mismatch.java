@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * on NaN, so that a flat prior allows anything.
  */
 public final class Mismatch {
-  private static final int SAMPLED_ROWS = 101;
+  private static final int SAMPLED_ROWS = 201;
   private static final double ONE_SD = 0.16;
   private static final double FAR_TAIL = 1e-4;
   private static final double ERROR_SDS = 4;
@@ -34,8 +34,10 @@ public final class Mismatch {
   /** So large an excess is reported even if a prior reaches zero in its tail. */
   private static final double ABSURD = 1e5;
 
-  /** A part that needs this factor is looked into even if the rest predicts the values well. */
-  private static final double FAINT = 1e6;
+  /** A correlation of this many standard errors is no accident. */
+  private static final double CLEAR_PATTERN = 4;
+
+  private static final String WAIVER = ". If this is meant, set observations.allowMismatch";
 
   /** A factor explains the miss if it leaves no more than this share of the values. */
   private static final double CLOSE_FIT = 0.25;
@@ -91,15 +93,39 @@ public final class Mismatch {
   private void check() {
     double miss = typical(i -> y[i] - predicted[i]);
     double sd = typical(i -> observations.errors().sd()[rows[i]]);
-    Repair repair = repair();
-    boolean faint = repair != null && repair.part() >= 0 && repair.factor() >= FAINT;
-    if (!(miss > ERROR_SDS * sd && (miss > observed / 2 || faint))) {
+    if (miss > ERROR_SDS * sd && miss > observed / 2) {
+      Repair repair = repair();
+      PriorSignal near = new PriorSignal(model, observations, rows, ONE_SD);
+      PriorSignal far = new PriorSignal(model, observations, rows, FAR_TAIL);
+      if (gross(repair, near, far) || (repair != null && vanished(repair, near, far))) {
+        report(repair);
+        return;
+      }
+    }
+    double[] residuals =
+        IntStream.range(0, y.length).mapToDouble(i -> y[i] - predicted[i]).toArray();
+    for (int t = 0; t < observations.terms().size(); t++) {
+      checkFaint(t, residuals, miss);
+    }
+  }
+
+  /** A term far too faint to be seen, whose pattern is in the residuals all the same. */
+  private void checkFaint(int term, double[] residuals, double miss) {
+    double[] signal = parts.get(term).centre();
+    if (rows.length < FEW_ROWS || !(ABSURD * typical(i -> signal[i]) < miss)) {
       return;
     }
-    PriorSignal near = new PriorSignal(model, observations, rows, ONE_SD);
-    PriorSignal far = new PriorSignal(model, observations, rows, FAR_TAIL);
-    if (gross(repair, near, far) || (repair != null && vanished(repair, near, far, sd))) {
-      report(repair);
+    Line line = Line.through(signal, residuals);
+    if (line.correlation() * Math.sqrt(rows.length) > CLEAR_PATTERN && line.slope() > ABSURD) {
+      Part part = new PriorSignal(model, observations, rows, ONE_SD).parts().get(term);
+      if (ABSURD * typical(i -> part.up()[i]) < miss) {
+        job.get("sensitivity")
+            .get(observations.terms().get(term).name())
+            .report(
+                "is probably in other units than observations.values: its prior signal is about %s, yet the values follow its pattern %s times as strongly%s"
+                    .formatted(
+                        number(typical(i -> signal[i]), 3), number(line.slope(), 1), WAIVER));
+      }
     }
   }
 
@@ -133,16 +159,12 @@ public final class Mismatch {
    * Whether one part is negligible as given and would explain the miss in other units. A wide prior
    * on the rest could absorb that miss, and would then report a background as emissions.
    */
-  private boolean vanished(Repair repair, PriorSignal near, PriorSignal far, double sd) {
+  private boolean vanished(Repair repair, PriorSignal near, PriorSignal far) {
     if (repair.part() < 0 || repair.factor() < 1) {
       return false;
     }
     Part part = far.parts().get(repair.part());
     double most = typical(i -> Math.abs(part.centre()[i]) + part.up()[i]);
-    double miss = typical(i -> y[i] - predicted[i]);
-    if (miss < observed / 2) {
-      return most * ABSURD < sd && repair.left() * observed < LOOSE_FIT * miss;
-    }
     return repair.left() < CLOSE_FIT
         && GROSS * most < observed
         && typical(i -> (y[i] - predicted[i]) / allowed(near, i)) > 2;
@@ -182,7 +204,6 @@ public final class Mismatch {
     String sizes =
         "the priors predict about %s where the values are about %s"
             .formatted(number(median(i -> predicted[i]), 3), number(median(i -> y[i]), 3));
-    String waiver = ". If this is meant, set observations.allowMismatch";
     double level = median(i -> y[i]);
     boolean background =
         typical(i -> y[i] - level) < CLOSE_FIT * Math.abs(level)
@@ -195,13 +216,13 @@ public final class Mismatch {
       fields
           .get("values")
           .report(
-              "is far beyond what the priors and errors allow: " + sizes + "; " + cause + waiver);
+              "is far beyond what the priors and errors allow: " + sizes + "; " + cause + WAIVER);
     } else if (repair.part() < 0) {
       fields
           .get("values")
           .report(
               "is probably in other units than the model: %s, and they agree if the values are multiplied by %s, or the sensitivity divided by that%s"
-                  .formatted(sizes, number(1 / repair.factor()), waiver));
+                  .formatted(sizes, number(1 / repair.factor()), WAIVER));
     } else {
       Field offset = fields.get(fields.has("priorModelled") ? "priorModelled" : "offset");
       Field culprit =
@@ -215,7 +236,7 @@ public final class Mismatch {
                   sizes,
                   number(repair.factor()),
                   either ? ", or the values divided by that" : "",
-                  waiver));
+                  WAIVER));
     }
   }
 
