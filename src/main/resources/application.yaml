@@ -25,7 +25,7 @@ spring:
       connection-init-sql: set idle_in_transaction_session_timeout = '10s'
       data-source-properties:
         tcpKeepAlive: true
-        socketTimeout: 120
+        socketTimeout: 300
         logServerErrorDetail: false
   flyway:
     connect-retries: 30

@@ -28,8 +28,8 @@ public final class EmbeddedDatabase implements AutoCloseable {
           "listen_addresses", "127.0.0.1",
           "unix_socket_directories", "",
           "max_connections", "200",
-          "shared_buffers", "128MB",
           "wal_buffers", "16MB",
+          "autovacuum_naptime", "15s",
           "max_wal_size", "2GB",
           "log_min_error_statement", "panic",
           "log_checkpoints", "off");

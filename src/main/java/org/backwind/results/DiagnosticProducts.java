@@ -17,13 +17,12 @@ final class DiagnosticProducts implements Product.Maker {
     return name.equals(productName(true)) || name.equals(productName(false));
   }
 
-  /** Leaving rows out takes about as much memory as fitting them did. */
   @Override
   public Product make(String name, Inversion inversion, Solution solution) {
     boolean refit = name.equals(productName(true));
     return new Product(
         Diagnostics.costly(solution.posterior(), refit),
-        inversion.memoryBytes(),
+        Diagnostics.memoryBytes(solution.posterior()),
         out ->
             Json.MAPPER.writeValue(
                 out, Diagnostics.of(solution.posterior(), solution.job().sampling(), refit)));

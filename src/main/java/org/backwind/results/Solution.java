@@ -3,9 +3,5 @@ package org.backwind.results;
 import org.backwind.inference.Posterior;
 import org.backwind.job.Job;
 
-/**
- * A finished job and its posterior, which any number of threads may read.
- *
- * @param stateBytes the size of the posterior as it is stored
- */
-public record Solution(Job job, Posterior posterior, long stateBytes) {}
+/** A finished job and its posterior, which any number of threads may read. */
+public record Solution(Job job, Posterior posterior) {}

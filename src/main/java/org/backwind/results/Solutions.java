@@ -24,6 +24,7 @@ import org.backwind.node.Scratch;
 import org.backwind.node.SharedCache;
 import org.backwind.web.Download;
 import org.backwind.web.Problem;
+import org.backwind.web.RequestMemory;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
@@ -41,6 +42,7 @@ public final class Solutions implements AutoCloseable {
   private final Artifacts artifacts;
   private final StoredJobs jobs;
   private final DataFolder folder;
+  private final RequestMemory memory;
   private final SharedCache<UUID, Kept> cache =
       new SharedCache<>(Runtime.getRuntime().maxMemory() / 4, MAX_KEPT, Kept::memoryBytes);
 
@@ -49,11 +51,13 @@ public final class Solutions implements AutoCloseable {
       Artifacts artifacts,
       StoredJobs jobs,
       DataFolder folder,
+      RequestMemory memory,
       Notifications notifications) {
     this.inversions = inversions;
     this.artifacts = artifacts;
     this.jobs = jobs;
     this.folder = folder;
+    this.memory = memory;
     notifications.subscribe(
         (event, id) -> {
           if (event == Event.WITHDRAWN) {
@@ -91,9 +95,11 @@ public final class Solutions implements AutoCloseable {
     file.names().forEach(name -> state.put(name, file.array(name)));
     // The posterior's matrices outlive this request, so they get a workspace of their own.
     Workspace workspace = Workspace.open();
-    try {
+    try (Resources restoring = new Resources()) {
+      memory.reserve("This result", Math.min(stored.size(), memory.capacity() / 2), restoring);
+
       Job job = jobs.read(inversion.owner(), inversion.id(), owned);
-      Solution solution = new Solution(job, Engines.restore(job.model(), state), stored.size());
+      Solution solution = new Solution(job, Engines.restore(job.model(), state));
       return new Kept(solution, Math.max(stored.size(), inversion.memoryBytes()));
     } finally {
       owned.add(workspace.detach());

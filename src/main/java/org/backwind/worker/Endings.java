@@ -42,9 +42,9 @@ public record Endings(
             }));
   }
 
-  void fail(Claim claim, Fault why) {
+  boolean fail(Claim claim, Fault why) {
     Task task = claim.task();
-    finish(
+    return finish(
         claim,
         () -> {
           if (task.isSolve()) {

@@ -73,8 +73,9 @@ record Runner(Computations computations, Endings endings, MeterRegistry meters) 
         patiently(Executors.callable(() -> endings.handBack(attempt.claim(), false)));
       } else {
         Fault why = Problems.of(failure).map(Runner::fault).orElseGet(() -> bug(failure));
-        patiently(Executors.callable(() -> endings.fail(attempt.claim(), why)));
-        ended(attempt, "none", Status.FAILED);
+        if (patiently(() -> endings.fail(attempt.claim(), why))) {
+          ended(attempt, "none", Status.FAILED);
+        }
       }
     } catch (Exception e) {
       // With no more heartbeats, the task will be taken for a dead worker's and tried again.

@@ -47,19 +47,6 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
        "sampling": {"seed": 1, "maxSeconds": 3}}
       """;
 
-  private static final ArraySource NO_FILES =
-      new ArraySource() {
-        @Override
-        public DataFile file(String name) {
-          throw new Unavailable(name);
-        }
-
-        @Override
-        public DataFile inversionArray(String inversion, String array) {
-          throw new Unavailable(inversion);
-        }
-      };
-
   private CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
 
   /** The earliest moment at which the settings are known. */
@@ -86,7 +73,7 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
   }
 
   private static void solve(String priors) {
-    Job job = JobReader.check(withData(priors), NO_FILES, JobLimits.DEFAULT);
+    Job job = JobReader.check(withData(priors), ArraySource.NONE, JobLimits.DEFAULT);
     Engines.check(job.model(), job.engine(), job.sampling());
     Posterior posterior = Engines.solve(job.model(), job.engine(), job.sampling(), Monitor.NONE);
     Json.MAPPER.writeValueAsBytes(Summary.of(posterior, job.sampling().seed(), job.truth()));
