@@ -20,13 +20,13 @@ final class Adaptation {
   private Adaptation() {}
 
   /** Takes over the metric, and returns it or its replacement. */
-  static Metric correct(Metric metric, Trace trace, boolean walled) {
+  static Metric correct(Metric metric, Trace trace) {
     List<double[]> positions = trace.positions();
     if (metric instanceof DenseMetric dense
         && positions.size() >= DRAWS_PER_DIMENSION * metric.dimension()) {
       try (dense;
           Matrix precision = Matrix.zeros(metric.dimension(), metric.dimension())) {
-        Workspace.run(() -> blend(dense, trace, walled, precision));
+        Workspace.run(() -> blend(dense, trace, precision));
         return DenseMetric.of(precision);
       }
     }
@@ -48,10 +48,11 @@ final class Adaptation {
    * The covariance Σ with Σ·cov(gradient)·Σ = cov(position), their geometric mean. It minimises the
    * Fisher divergence from a normal, and is exact for a normal from any draws that span the space.
    */
-  private static void blend(DenseMetric metric, Trace trace, boolean walled, Matrix precision) {
+  private static void blend(DenseMetric metric, Trace trace, Matrix precision) {
     Matrix spread = covariance(trace.positions(), metric::whiten);
     Matrix inner = power(spread, -1);
-    if (!walled) {
+    // At a wall the density falls without a gradient.
+    if (trace.walledShare() < 0.01) {
       Matrix root = power(spread, 0.5);
       Matrix inverseRoot = power(spread, -0.5);
       Matrix middle =

@@ -25,8 +25,10 @@ final class Assessment {
 
   private final Map<String, Convergence.Statistics[]> statistics = new LinkedHashMap<>();
   private final List<Watched> watched = new ArrayList<>();
+  private final int targetEss;
 
-  Assessment(Model model, Draws draws) {
+  Assessment(Model model, Draws draws, int targetEss) {
+    this.targetEss = targetEss;
     model.variables().forEach(v -> watch(v.name(), v.labels(), draws.of(v.name()), draws));
     model
         .totals()
@@ -67,19 +69,19 @@ final class Assessment {
    * chains split into d + 1 halves, R̂ − 1 is at most about χ²(d) / (2·ESS), and the allowance is
    * the gap between the 1 − 0.05/K and the 0.95 quantile of that.
    */
-  double rhatLimit(int targetEss) {
-    ChiSquaredDistribution chance = ChiSquaredDistribution.of(2 * Sampler.CHAINS - 1);
+  double rhatLimit() {
+    ChiSquaredDistribution chance = ChiSquaredDistribution.of(2 * Ensemble.CHAINS - 1);
     double gap = chance.inverseSurvivalProbability(0.05 / Math.max(1, watched.size())) - chance.inverseSurvivalProbability(0.05);
     return RHAT + gap / (2 * Math.max(LEAST_CALIBRATED_ESS, targetEss));
   }
 
   /** By what factor the run must lengthen to converge: at most 1 if it has. */
-  double shortfall(int targetEss) {
-    double shortfall = Math.max(targetEss / leastEss(), (greatestRhat() - 1) / (rhatLimit(targetEss) - 1));
+  double shortfall() {
+    double shortfall = Math.max(targetEss / leastEss(), (greatestRhat() - 1) / (rhatLimit() - 1));
     return Double.isNaN(shortfall) ? Double.POSITIVE_INFINITY : shortfall;
   }
 
-  List<String> failures(int targetEss) {
+  List<String> failures() {
     List<String> failures = new ArrayList<>();
     if (leastEss() < targetEss) {
       Watched worst = Collections.min(watched, Comparator.comparingDouble(Assessment::ess));
@@ -91,9 +93,9 @@ final class Assessment {
               ess(worst),
               targetEss));
     }
-    if (!(greatestRhat() <= rhatLimit(targetEss))) {
+    if (!(greatestRhat() <= rhatLimit())) {
       Watched worst = Collections.max(watched, Comparator.comparingDouble(element -> element.statistics.rhat()));
-      failures.add(String.format(Locale.ROOT, "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.", worst.name, greatestRhat(), rhatLimit(targetEss)));
+      failures.add(String.format(Locale.ROOT, "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.", worst.name, greatestRhat(), rhatLimit()));
     }
     return failures;
   }

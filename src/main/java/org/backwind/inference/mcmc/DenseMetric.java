@@ -1,6 +1,7 @@
 package org.backwind.inference.mcmc;
 
 import java.util.Arrays;
+import java.util.List;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
@@ -33,11 +34,19 @@ final class DenseMetric implements Metric {
     return new DenseMetric(factor, inverse);
   }
 
-  /** M, in its lower triangle. */
-  Matrix precision() {
-    Matrix precision = Matrix.zeros(dimension(), dimension());
-    Tiled.syrk(1, factor, 0, precision);
-    return precision;
+  /** The mean of some precisions, which it takes over; the first of them, unless they are dense. */
+  static Metric mean(List<Metric> metrics) {
+    Metric first = metrics.get(0);
+    if (metrics.size() == 1 || !(first instanceof DenseMetric)) {
+      return first;
+    }
+    try (Matrix sum = Matrix.zeros(first.dimension(), first.dimension())) {
+      for (Metric metric : metrics) {
+        Tiled.syrk(1.0 / metrics.size(), ((DenseMetric) metric).factor, 1, sum);
+        metric.close();
+      }
+      return of(sum);
+    }
   }
 
   @Override

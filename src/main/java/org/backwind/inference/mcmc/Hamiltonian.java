@@ -1,46 +1,104 @@
 package org.backwind.inference.mcmc;
 
+import java.util.Arrays;
+import java.util.BitSet;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
 
 /**
  * One transition of Hamiltonian Monte Carlo for a group of chains, which share its length and step.
+ *
+ * <p>A trajectory that blows up is run again with a shorter step, so that chains can enter and leave a
+ * region that is stiffer than the rest. This is delayed rejection (Modi, Barnett and Carpenter 2023): it
+ * is reversible because the second proposal counts only if the long step blows up on the way back too.
  */
 final class Hamiltonian {
   /** The error in energy that marks a divergence, as in Stan. */
   private static final double DIVERGENCE = 1000;
 
+  /** The error in energy from which a trajectory is run again. */
+  private static final double RETRY = 20;
+
+  private static final int REFINEMENT = 5;
+
   private final Chains chains;
+  private final double[][] drawn;
   private final double[][] momentum;
   private final double[][] work;
-  private final double[] kinetic;
+
+  /** Of the last trajectory: the gain in kinetic energy, and in energy. */
+  private final double[] heating;
+
+  private final double[] error;
 
   Hamiltonian(Chains chains) {
     this.chains = chains;
-    momentum = new double[chains.count()][chains.position[0].length];
-    work = new double[chains.count()][chains.position[0].length];
-    kinetic = new double[chains.count()];
+    int n = chains.evaluator.density().dimension();
+    drawn = new double[chains.count()][n];
+    momentum = new double[chains.count()][n];
+    work = new double[chains.count()][n];
+    heating = new double[chains.count()];
+    error = new double[chains.count()];
+  }
+
+  /** @param retry false while the step size is still far from right */
+  Tally transition(Metric metric, double step, int steps, boolean retry) {
+    Arrays.stream(drawn).forEach(chains.random::fillNormal);
+    integrate(metric, step, steps, chains.current, drawn, chains.proposed);
+    Tally tally = new Tally();
+    BitSet again = new BitSet();
+    for (int chain = 0; chain < chains.count(); chain++) {
+      tally.transitions++;
+      if (walled(chain)) {
+        tally.walled++;
+      } else if (error[chain] < RETRY) {
+        tally.acceptance += Math.min(1, Math.exp(-error[chain]));
+        tally.accepted += chains.test(chain, -heating[chain]) ? 1 : 0;
+      } else {
+        again.set(chain);
+      }
+    }
+    tally.retried = again.cardinality();
+    if (retry && !again.isEmpty()) {
+      retry(metric, step, steps, again, tally);
+    }
+    return tally;
+  }
+
+  private void retry(Metric metric, double step, int steps, BitSet again, Tally tally) {
+    integrate(metric, step / REFINEMENT, steps * REFINEMENT, chains.current, drawn, chains.proposed);
+    tally.divergent = again.stream().filter(chain -> !walled(chain) && !(error[chain] < DIVERGENCE)).count();
+    double[] fineHeating = heating.clone();
+    for (int chain = 0; chain < chains.count(); chain++) {
+      Vectors.copy(momentum[chain], drawn[chain]);
+      Vectors.scale(-1, drawn[chain]);
+    }
+    integrate(metric, step, steps, chains.proposed, drawn, new Chains.State(chains.count(), work[0].length));
+    again.stream()
+        .filter(chain -> !walled(chain) && !(error[chain] < RETRY))
+        .forEach(chain -> tally.accepted += chains.test(chain, -fineHeating[chain]) ? 1 : 0);
   }
 
   /** Leapfrog steps in the whitened space, with the density itself evaluated only at the end. */
-  Tally transition(Metric metric, double step, int steps) {
+  private void integrate(Metric metric, double step, int steps, Chains.State from, double[][] start, Chains.State to) {
     for (int chain = 0; chain < chains.count(); chain++) {
-      chains.random.fillNormal(momentum[chain]);
-      kinetic[chain] = Vectors.dot(momentum[chain], momentum[chain]) / 2;
+      Vectors.copy(start[chain], momentum[chain]);
+      Vectors.copy(from.position[chain], to.position[chain]);
     }
-    chains.proposeFromHere();
-    kick(metric, chains.gradient, step / 2);
+    kick(metric, from.gradient, step / 2);
     for (int left = steps - 1; left >= 0; left--) {
       Parallel.checkCancelled();
       chains.scratch.transform(metric::colour, momentum, work);
       for (int chain = 0; chain < chains.count(); chain++) {
-        Vectors.addScaled(step, work[chain], chains.proposal[chain]);
+        Vectors.addScaled(step, work[chain], to.position[chain]);
       }
-      chains.evaluator.evaluate(
-          chains.proposal, left == 0 ? chains.proposalDensity : null, chains.proposalGradient);
-      kick(metric, chains.proposalGradient, left == 0 ? step / 2 : step);
+      chains.evaluator.evaluate(to.position, left == 0 ? to.logDensity : null, to.gradient);
+      kick(metric, to.gradient, left == 0 ? step / 2 : step);
     }
-    return decide();
+    for (int chain = 0; chain < chains.count(); chain++) {
+      heating[chain] = (Vectors.dot(momentum[chain], momentum[chain]) - Vectors.dot(start[chain], start[chain])) / 2;
+      error[chain] = heating[chain] + from.logDensity[chain] - to.logDensity[chain];
+    }
   }
 
   private void kick(Metric metric, double[][] gradient, double step) {
@@ -50,22 +108,9 @@ final class Hamiltonian {
     }
   }
 
-  private Tally decide() {
-    Tally tally = new Tally();
-    boolean walls = chains.evaluator.density().space().walled();
-    for (int chain = 0; chain < chains.count(); chain++) {
-      double heating = Vectors.dot(momentum[chain], momentum[chain]) / 2 - kinetic[chain];
-      double error = heating + chains.logDensity[chain] - chains.proposalDensity[chain];
-      tally.transitions++;
-      if (walls && Double.isInfinite(chains.proposalDensity[chain]) && heating < DIVERGENCE) {
-        tally.walled++;
-      } else if (error < DIVERGENCE) {
-        tally.acceptance += Math.min(1, Math.exp(-error));
-      } else {
-        tally.divergent++;
-      }
-      tally.accepted += chains.test(chain, -heating) ? 1 : 0;
-    }
-    return tally;
+  /** Whether a trajectory ended outside the support without having blown up. */
+  private boolean walled(int chain) {
+    return error[chain] == Double.POSITIVE_INFINITY
+        && (heating[chain] < DIVERGENCE || chains.evaluator.density().space().singular());
   }
 }

@@ -6,51 +6,52 @@ import org.backwind.linalg.Vectors;
 
 /** Metropolis moves that go where trajectories rarely do. Each leaves the posterior unchanged. */
 final class Jumps {
+  /** A coordinate to jump along, and its posterior sd. */
+  record Axis(int coordinate, double sd) {}
+
   private Jumps() {}
 
   /**
-   * Carries each chain to the matching point of another mode: u′ = m′ + S′ S⁻¹ (u − m). The move
-   * back exists only if that point is nearest to the new mode.
+   * Carries each chain to the matching point of another mode: u′ = m′ + S′ S⁻¹ (u − m). The move back
+   * exists only if that point is nearest to the new mode.
    */
   static void betweenModes(Chains chains, List<Mode> modes) {
     double[] logCorrection = new double[chains.count()];
     for (int chain = 0; chain < chains.count(); chain++) {
-      int here = Mode.nearest(modes, chains.position[chain]);
+      double[] position = chains.current.position[chain];
+      double[] proposal = chains.proposed.position[chain];
+      int here = Mode.nearest(modes, position);
       int there = (here + 1 + chains.random.source().nextInt(modes.size() - 1)) % modes.size();
       Mode from = modes.get(here);
       Mode to = modes.get(there);
-      double[] whitened =
-          Matrix.transformed(
-              from.metric()::whiten, Vectors.difference(chains.position[chain], from.position()));
-      Vectors.copy(to.position(), chains.proposal[chain]);
-      Vectors.addScaled(
-          1, Matrix.transformed(to.metric()::colour, whitened), chains.proposal[chain]);
-      boolean reversible = Mode.nearest(modes, chains.proposal[chain]) == there;
-      logCorrection[chain] =
-          reversible
-              ? to.metric().logVolume() - from.metric().logVolume()
-              : Double.NEGATIVE_INFINITY;
+      Vectors.copy(to.position(), proposal);
+      Vectors.addScaled(1, Matrix.transformed(to.metric()::colour, from.whiten(position)), proposal);
+      boolean reversible = Mode.nearest(modes, proposal) == there;
+      logCorrection[chain] = reversible ? to.metric().logVolume() - from.metric().logVolume() : Double.NEGATIVE_INFINITY;
     }
-    chains.evaluator.evaluate(chains.proposal, chains.proposalDensity, chains.proposalGradient);
+    chains.evaluate(chains.proposed);
     for (int chain = 0; chain < chains.count(); chain++) {
       chains.test(chain, logCorrection[chain]);
     }
   }
 
-  /** A long random step along each of some directions in turn. */
-  static void along(Chains chains, List<double[]> directions) {
-    for (double[] direction : directions) {
-      chains.proposeFromHere();
-      for (double[] proposal : chains.proposal) {
-        Vectors.addScaled(2.4 * chains.random.normal(), direction, proposal);
-      }
-      chains.evaluator.evaluate(chains.proposal, chains.proposalDensity, null);
-      for (int chain = 0; chain < chains.count(); chain++) {
-        chains.test(chain, 0);
-      }
+  /**
+   * Steps along axes picked at random. The step's scale is log-uniform, from a fraction of the sd up to
+   * several sds or the prior's own, so that it suits a spike as well as a long tail.
+   */
+  static void along(Chains chains, List<Axis> axes, int moves) {
+    Randomness random = chains.random;
+    for (int move = 0; move < moves; move++) {
+      chains.metropolis(
+          proposal -> {
+            Axis axis = axes.get(random.source().nextInt(axes.size()));
+            double least = 0.3 * axis.sd;
+            double most = Math.max(4 * axis.sd, random.uniform() < 0.3 ? 2 : 0);
+            proposal[axis.coordinate] += least * Math.pow(most / least, random.uniform()) * random.normal();
+          });
     }
-    if (!directions.isEmpty()) {
-      chains.evaluator.evaluate(chains.position, null, chains.gradient);
+    if (moves > 0) {
+      chains.evaluator.evaluate(chains.current.position, null, chains.current.gradient);
     }
   }
 }

@@ -41,7 +41,7 @@ public final class McmcEngine {
           Target target = Target.of(model, sampling, random);
           Start start = target.start();
           if (HamiltonianSampler.DEBUG)
-            System.err.printf("  start t %.3f%n", 3600 - clock.secondsLeft());
+            System.err.printf("  start t %.3f%n", clock.limit - clock.secondsLeft());
           Map<String, double[]> steps = sampling.metropolisSteps();
           Sampler sampler =
               steps == null
@@ -79,7 +79,7 @@ public final class McmcEngine {
     double errors =
         observations == null || observations.errors().covariance() == null
             ? 0
-            : (2 * Sampler.GROUPS + 4) * m * m;
+            : (2 * Ensemble.GROUPS + 4) * m * m;
     double roots =
         model.variables().stream()
             .map(variable -> variable.prior().correlation())
@@ -98,7 +98,7 @@ public final class McmcEngine {
                 + metric
                 + errors
                 + roots
-                + Sampler.CHAINS * (200 * n + 40 * m)));
+                + Ensemble.CHAINS * (200 * n + 40 * m)));
   }
 
   /** The most numbers that the draws and their copies hold at once. */

@@ -1,6 +1,5 @@
 package org.backwind.inference.mcmc;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.backwind.linalg.Parallel;
@@ -14,18 +13,18 @@ import org.backwind.model.gaussian.Layout;
 final class MetropolisSampler implements Sampler {
   private static final int BURN_IN = 500;
 
-  private final Chains[] groups;
+  private final Ensemble ensemble;
   private final Layout layout;
 
   /** The proposal's sd for each coordinate. */
   private final double[] steps;
 
   MetropolisSampler(Start start, Map<String, double[]> stepSizes, Randomness random) {
-    JointDensity density = start.density().retuned(start.density().tuning().straightened());
+    JointDensity density = start.density().whole().retuned(start.density().tuning().straightened());
     List<double[]> positions =
         Points.move(
             start.density(), density, Scatter.about(start.density(), start.modes(), random));
-    groups = Scatter.intoGroups(density, positions, random);
+    ensemble = new Ensemble(density, positions, random);
     layout = density.space().continuous();
     steps = new double[density.dimension()];
     for (int i = 0; i < steps.length; i++) {
@@ -41,28 +40,25 @@ final class MetropolisSampler implements Sampler {
   }
 
   @Override
-  public Chains chains(int group) {
-    return groups[group];
+  public Ensemble ensemble() {
+    return ensemble;
   }
 
   @Override
   public Tally transition(int group) {
-    Chains chains = groups[group];
+    Chains chains = ensemble.group(group);
     Tally tally = new Tally();
     for (Variable variable : layout.variables()) {
       Parallel.checkCancelled();
       int first = layout.offset(variable.name());
-      chains.proposeFromHere();
-      for (double[] proposal : chains.proposal) {
-        for (int i = first; i < first + variable.size(); i++) {
-          proposal[i] += steps[i] * chains.random.normal();
-        }
-      }
-      chains.evaluator.evaluate(chains.proposal, chains.proposalDensity, null);
-      for (int chain = 0; chain < chains.count(); chain++) {
-        tally.transitions++;
-        tally.accepted += chains.test(chain, 0) ? 1 : 0;
-      }
+      tally.transitions += chains.count();
+      tally.accepted +=
+          chains.metropolis(
+              proposal -> {
+                for (int i = first; i < first + variable.size(); i++) {
+                  proposal[i] += steps[i] * chains.random.normal();
+                }
+              });
     }
     return tally;
   }
@@ -70,7 +66,7 @@ final class MetropolisSampler implements Sampler {
   @Override
   public void warmUp(Clock clock) {
     Parallel.forEach(
-        GROUPS,
+        Ensemble.GROUPS,
         group -> {
           for (int i = 0; i < BURN_IN && !clock.expired(); i++) {
             transition(group);
@@ -84,6 +80,6 @@ final class MetropolisSampler implements Sampler {
 
   @Override
   public long evaluations() {
-    return Arrays.stream(groups).mapToLong(chains -> chains.evaluator.evaluations()).sum();
+    return ensemble.evaluations();
   }
 }

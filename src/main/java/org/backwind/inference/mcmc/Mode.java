@@ -12,9 +12,13 @@ record Mode(double[] position, double logDensity, Metric metric) {
     return logDensity + metric.logVolume();
   }
 
+  double[] whiten(double[] point) {
+    return Matrix.transformed(metric::whiten, Vectors.difference(point, position));
+  }
+
   /** The squared whitened distance to a point. */
   double distance(double[] point) {
-    double[] whitened = Matrix.transformed(metric::whiten, Vectors.difference(point, position));
+    double[] whitened = whiten(point);
     return Vectors.dot(whitened, whitened);
   }
 

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.DensityEvaluator;
@@ -18,7 +19,7 @@ final class ModeSearch {
   private static final int STEPS_PER_REFRESH = 15;
   private static final int LANES = 8;
   private static final int MOST_CANDIDATES = 12;
-  private static final int MOST_MODES = Integer.getInteger("modes", 8);
+  private static final int MOST_MODES = 8;
 
   /**
    * A mode with less than this share of the best one's mass, by Laplace's rough measure, is
@@ -34,11 +35,12 @@ final class ModeSearch {
   private final Ascent ascent;
   private final BitSet held;
 
-  ModeSearch(JointDensity density) {
+  /** @param held the coordinates that stay where they start */
+  ModeSearch(JointDensity density, BitSet held) {
     this.density = density;
     curvature = new Curvature(density);
     ascent = new Ascent(density, 1);
-    held = density.squeezers();
+    this.held = held;
   }
 
   /**
@@ -61,6 +63,13 @@ final class ModeSearch {
         return new Mode(position, height, metric);
       }
       metric.close();
+    }
+  }
+
+  /** A few steps uphill. */
+  double[] nudge(double[] start) {
+    try (Metric metric = curvature.at(List.of(start), held)) {
+      return ascent.climb(List.of(start), metric, 4, peak -> false).get(0).position();
     }
   }
 
@@ -114,7 +123,13 @@ final class ModeSearch {
     }
     modes.sort(Comparator.comparingDouble(mode -> -mode.logMass()));
     double least = modes.get(0).logMass() + Math.log(LEAST_MASS);
-    return modes.stream().filter(mode -> !(mode.logMass() < least)).limit(MOST_MODES).toList();
+    Stream<Mode> heavy = modes.stream().filter(mode -> !(mode.logMass() < least)).limit(MOST_MODES);
+    return heavy.map(mode -> held.isEmpty() ? mode : released(mode)).toList();
+  }
+
+  private Mode released(Mode mode) {
+    mode.metric().close();
+    return new Mode(mode.position(), mode.logDensity(), curvature.at(List.of(mode.position()), new BitSet()));
   }
 
   /** Whether the straight path to a mode that is not much higher crosses no valley. */

@@ -29,7 +29,7 @@ final class Recorder {
   Recorder(List<Variable> variables, int mostLength) {
     this.variables = variables;
     this.mostLength = mostLength;
-    IntStream.range(0, Sampler.CHAINS).forEach(chain -> kept.add(new ArrayList<>()));
+    IntStream.range(0, Ensemble.CHAINS).forEach(chain -> kept.add(new ArrayList<>()));
   }
 
   /**
@@ -47,11 +47,11 @@ final class Recorder {
                   .mapToObj(draws::get)
                   .collect(Collectors.toList()));
     }
-    Tally[] tallies = Stream.generate(Tally::new).limit(Sampler.GROUPS).toArray(Tally[]::new);
+    Tally[] tallies = Stream.generate(Tally::new).limit(Ensemble.GROUPS).toArray(Tally[]::new);
     Parallel.forEach(
-        Sampler.GROUPS,
+        Ensemble.GROUPS,
         group -> {
-          Chains chains = sampler.chains(group);
+          Chains chains = sampler.ensemble().group(group);
           List<List<Map<String, double[]>>> own =
               kept.subList(group * chains.count(), (group + 1) * chains.count());
           // A result needs some draws, however little time there is.
@@ -60,8 +60,8 @@ final class Recorder {
               t++) {
             tallies[group].add(sampler.transition(group));
             if (t % stride == 0) {
-              int[] states = chains.evaluator.states(chains.position, chains.random.source());
-              List<Map<String, double[]>> values = chains.evaluator.values(chains.position, states);
+              int[] states = chains.evaluator.states(chains.current.position, chains.random.source());
+              List<Map<String, double[]>> values = chains.evaluator.values(chains.current.position, states);
               IntStream.range(0, own.size()).forEach(lane -> own.get(lane).add(values.get(lane)));
             }
             if (group == 0) {
@@ -87,8 +87,8 @@ final class Recorder {
     Map<String, double[]> values = new LinkedHashMap<>();
     for (Variable variable : variables) {
       int size = variable.size();
-      double[] all = new double[Math.multiplyExact(Sampler.CHAINS * length, size)];
-      for (int chain = 0; chain < Sampler.CHAINS; chain++) {
+      double[] all = new double[Math.multiplyExact(Ensemble.CHAINS * length, size)];
+      for (int chain = 0; chain < Ensemble.CHAINS; chain++) {
         for (int draw = 0; draw < length; draw++) {
           double[] value = Objects.requireNonNull(kept.get(chain).get(draw).get(variable.name()));
           System.arraycopy(value, 0, all, (chain * length + draw) * size, size);
@@ -96,6 +96,6 @@ final class Recorder {
       }
       values.put(variable.name(), all);
     }
-    return new Draws(Sampler.CHAINS, length, values);
+    return new Draws(Ensemble.CHAINS, length, values);
   }
 }

@@ -9,24 +9,32 @@ final class Run {
   /** The share of the kept transitions that may diverge. */
   private static final double DIVERGENT_SHARE = 0.001;
 
-  private static final int MOST_RETUNINGS_FOR_DIVERGENCE = 5;
-  private static final int MOST_RETUNINGS_FOR_MIXING = 4;
+  private static final int MOST_RETUNINGS = 5;
 
-  /** The ESS for each transition below which retuning is worth the draws that it throws away. */
-  private static final double SLOW = Double.parseDouble(System.getProperty("slow", "0.06"));
+  /** The ESS for each transition below which retuning is worth its cost. */
+  private static final double SLOW = Double.parseDouble(System.getProperty("slow", "0.05"));
+
+  /** Above this R-hat the chains had not yet arrived, and their draws are thrown away on retuning. */
+  private static final double UNSETTLED = 1.1;
 
   /** A run gives up once it would need this many times the time that is left. */
   private static final double HOPELESS = 20;
 
-  private static final int LEAST_LENGTH = 64;
+  /** Lengths of each chain: the least that shows anything, and that from which a run may give up. */
+  private static final int SHORTEST = 64;
+
+  private static final int LONG = 4096;
   private static final int LONGEST = 1 << 29;
 
   private final Target target;
   private final Sampler sampler;
   private final int targetEss;
   private final Clock clock;
-  private int forDivergence;
-  private int forMixing;
+  private Recorder recorder;
+  private int retuningsForDivergence;
+  private int retuningsForMixing;
+
+  /** At the last check. */
   private double ess = Double.NaN;
 
   Run(Target target, Sampler sampler, int targetEss, Clock clock) {
@@ -34,110 +42,85 @@ final class Run {
     this.sampler = sampler;
     this.targetEss = targetEss;
     this.clock = clock;
+    recorder = recorder(target, targetEss);
+  }
+
+  private static Recorder recorder(Target target, int targetEss) {
+    return new Recorder(target.sampled().variables(), McmcEngine.mostDraws(target.model(), targetEss) / Ensemble.CHAINS);
   }
 
   SampledPosterior sample() {
     sampler.warmUp(clock);
-    Recorder recorder = recorder();
-    int length = Math.max(LEAST_LENGTH, Math.min(4 * LEAST_LENGTH, 2 * targetEss / Sampler.CHAINS));
+    int length = Math.max(SHORTEST, Math.min(4 * SHORTEST, 2 * targetEss / Ensemble.CHAINS));
     while (true) {
-      double secondsBefore = clock.secondsLeft();
-      int added = length - recorder.transitions();
-      int goal = length;
-      double planned = Double.isNaN(ess) ? 2.0 * goal : goal;
-      recorder.extendTo(
-          length,
-          sampler,
-          clock,
-          t ->
-              clock.report(
-                  "sampling",
-                  0.3
-                      + 0.65
-                          * t
-                          / planned
-                          * Math.min(
-                              1, Double.isNaN(ess) ? 1 : ess * goal / (goal - added) / targetEss),
-                  ess));
-      double secondsPerTransition = (secondsBefore - clock.secondsLeft()) / added;
+      double secondsPerTransition = extendTo(length);
       Draws draws = recorder.draws();
-      Assessment assessment = new Assessment(target.sampled(), draws);
+      Assessment assessment = new Assessment(target.sampled(), draws, targetEss);
       ess = assessment.leastEss();
+      double shortfall = assessment.shortfall();
       Tally tally = recorder.tally();
-      boolean diverging = tally.divergent > DIVERGENT_SHARE * tally.transitions;
-      double shortfall = assessment.shortfall(targetEss);
-      if (HamiltonianSampler.DEBUG) System.err.printf("  check %d: ess %.0f rhat %.3f/%.3f acc %.2f div %d evals %d t %.3f %s%n", length, ess, assessment.greatestRhat(), assessment.rhatLimit(targetEss), tally.meanAcceptance(), tally.divergent, sampler.evaluations(), 3600 - clock.secondsLeft(), assessment.failures(targetEss).stream().findFirst().orElse(""));
+      if (HamiltonianSampler.DEBUG) System.err.printf("  check %d: ess %.0f rhat %.3f/%.3f acc %.2f retried %d div %d evals %d t %.3f %s%n", length, ess, assessment.greatestRhat(), assessment.rhatLimit(), tally.meanAcceptance(), tally.retried, tally.divergent, sampler.evaluations(), clock.limit - clock.secondsLeft(), assessment.failures().stream().findFirst().orElse(""));
 
+      double allowed = DIVERGENT_SHARE * tally.transitions;
       // A divergence or two in a short stretch may be chance, which more draws will tell.
-      boolean clearlyDiverging =
-          diverging
-              && (tally.divergent > 2 + 2 * DIVERGENT_SHARE * tally.transitions || shortfall < 0.7);
+      boolean diverging = tally.divergent > allowed && (tally.divergent > 2 + 2 * allowed || shortfall < 0.7);
       boolean slow = ess < SLOW * tally.transitions && shortfall > 3;
-      if (!clock.expired() && retune(clearlyDiverging, slow, length)) {
-        recorder = recorder();
-        length = Math.min(length * (clearlyDiverging ? 1 : 2), 64 * LEAST_LENGTH);
-        ess = Double.NaN;
+      if (!clock.expired() && (diverging ? retuningsForDivergence++ : slow ? retuningsForMixing++ : MOST_RETUNINGS) < MOST_RETUNINGS) {
+        clock.report("retuning", 0, ess);
+        sampler.retune(diverging, Math.min(length, LONG), clock);
+        if (!clock.expired() && (diverging || !(assessment.greatestRhat() < UNSETTLED))) {
+          recorder = recorder(target, targetEss);
+          ess = Double.NaN;
+        }
+        length = Math.min(LONGEST, diverging ? length + 1 : 2 * length);
         continue;
       }
-      boolean hopeless =
-          length > 32 * LEAST_LENGTH
-              && (length * (shortfall - 1) * secondsPerTransition > HOPELESS * clock.secondsLeft()
-                  || ess < 2 * Sampler.CHAINS && length > 512 * LEAST_LENGTH);
+      boolean stuck = ess < 2 * Ensemble.CHAINS && length > 8 * LONG;
+      boolean hopeless = length >= LONG && (stuck || length * (shortfall - 1) * secondsPerTransition > HOPELESS * clock.secondsLeft());
       boolean stop = clock.expired() || hopeless || length >= LONGEST;
-      if (stop || (shortfall <= 1 && (!diverging || clearlyDiverging))) {
+      if (stop || (shortfall <= 1 && (tally.divergent <= allowed || diverging))) {
         if (target.collapses()) {
+          clock.report("drawing the state", 0, ess);
           draws = target.complete(draws);
-          assessment = new Assessment(target.model(), draws);
-          shortfall = assessment.shortfall(targetEss);
+          assessment = new Assessment(target.model(), draws, targetEss);
+          shortfall = assessment.shortfall();
         }
         if (stop || shortfall <= 1) {
-          return finish(draws, assessment, tally, hopeless);
+          return finish(draws, assessment);
         }
       }
-      length =
-          (int)
-              Math.min(LONGEST, Math.ceil(length * Math.min(4, Math.max(1.15, 1.08 * shortfall))));
+      length = (int) Math.min(LONGEST, Math.ceil(length * Math.min(4, Math.max(1.15, 1.08 * shortfall))));
     }
   }
 
-  private boolean retune(boolean diverging, boolean slow, int length) {
-    if (diverging
-        ? forDivergence++ < MOST_RETUNINGS_FOR_DIVERGENCE
-        : slow && forMixing++ < MOST_RETUNINGS_FOR_MIXING) {
-      clock.report("retuning", 0, Double.NaN);
-      sampler.retune(diverging, length, clock);
-      return true;
+  /** Returns the seconds that each transition took. */
+  private double extendTo(int length) {
+    int before = recorder.transitions();
+    double secondsBefore = clock.secondsLeft();
+    double needed = Math.max(length, ess > 0 ? before * targetEss / ess : 2.0 * length);
+    recorder.extendTo(length, sampler, clock, done -> clock.report("sampling", 0.3 + 0.68 * done / needed, before > 0 ? ess * done / before : ess));
+    return (secondsBefore - clock.secondsLeft()) / (length - before);
+  }
+
+  private SampledPosterior finish(Draws draws, Assessment assessment) {
+    Tally tally = recorder.tally();
+    List<String> failures = new ArrayList<>(assessment.failures());
+    if (draws.length() < SHORTEST / 2) {
+      failures.add("Each chain has only " + draws.length() + " draws, too few to judge convergence by.");
     }
-    return false;
-  }
-
-  private Recorder recorder() {
-    return new Recorder(
-        target.sampled().variables(),
-        McmcEngine.mostDraws(target.model(), targetEss) / Sampler.CHAINS);
-  }
-
-  private SampledPosterior finish(
-      Draws draws, Assessment assessment, Tally tally, boolean hopeless) {
-    List<String> failures = new ArrayList<>(assessment.failures(targetEss));
     if (!failures.isEmpty()) {
       failures.add(
-          hopeless
-              ? "Sampling stopped early, since it could not have converged within sampling.maxSeconds."
-              : "Sampling reached sampling.maxSeconds.");
+          clock.expired()
+              ? "Sampling reached sampling.maxSeconds."
+              : "Sampling stopped early, since it could not have converged within sampling.maxSeconds.");
     }
     if (tally.divergent > DIVERGENT_SHARE * tally.transitions) {
-      failures.add(
-          tally.divergent
-              + " of "
-              + tally.transitions
-              + " transitions diverged, which is more than 0.1%.");
+      failures.add(tally.divergent + " of " + tally.transitions + " transitions diverged, which is more than 0.1%.");
     }
     if (tally.accepted == 0) {
       failures.add("No proposal was accepted, so the chains never moved.");
     }
-    SamplerReport report =
-        new SamplerReport(tally.transitions, tally.divergent, sampler.evaluations(), failures);
+    SamplerReport report = new SamplerReport(tally.transitions, tally.divergent, sampler.evaluations(), failures);
     return new SampledPosterior(target.model(), draws, report, assessment.statistics());
   }
 }

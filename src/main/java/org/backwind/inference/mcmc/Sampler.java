@@ -1,16 +1,8 @@
 package org.backwind.inference.mcmc;
 
-/** A way to move the chains, in groups that each keep to one thread. */
+/** A way to move the chains. */
 interface Sampler {
-  /**
-   * The groups and their size are fixed, so that a seed gives one answer on any number of threads.
-   */
-  int GROUPS = 2;
-
-  int CHAINS_PER_GROUP = Integer.getInteger("lanes", 8);
-  int CHAINS = GROUPS * CHAINS_PER_GROUP;
-
-  Chains chains(int group);
+  Ensemble ensemble();
 
   /** Moves every chain of a group once. */
   Tally transition(int group);
@@ -19,7 +11,7 @@ interface Sampler {
   void warmUp(Clock clock);
 
   /**
-   * Tunes again after a stretch of sampling that went badly, whose draws are then thrown away.
+   * Tunes again after a stretch of sampling that went badly.
    *
    * @param diverged whether the fault was divergences, and not slow mixing
    * @param length the transitions that each chain made in that stretch

@@ -22,16 +22,16 @@ final class Scatter {
    */
   static List<double[]> about(JointDensity density, List<Mode> modes, Randomness random) {
     int n = density.dimension();
-    DensityEvaluator evaluator = new DensityEvaluator(density, Sampler.CHAINS);
-    double[][] trial = new double[Sampler.CHAINS][];
-    double[] height = new double[Sampler.CHAINS];
+    DensityEvaluator evaluator = new DensityEvaluator(density, Ensemble.CHAINS);
+    double[][] trial = new double[Ensemble.CHAINS][];
+    double[] height = new double[Ensemble.CHAINS];
     IntFunction<Mode> home = chain -> modes.get(chain % modes.size());
     List<double[]> starts =
-        IntStream.range(0, Sampler.CHAINS)
+        IntStream.range(0, Ensemble.CHAINS)
             .mapToObj(c -> home.apply(c).position())
             .collect(Collectors.toList());
     BitSet placed = new BitSet();
-    for (int attempt = 0; attempt < ATTEMPTS && placed.cardinality() < Sampler.CHAINS; attempt++) {
+    for (int attempt = 0; attempt < ATTEMPTS && placed.cardinality() < Ensemble.CHAINS; attempt++) {
       for (int chain = 0; chain < trial.length; chain++) {
         trial[chain] = home.apply(chain).position().clone();
         Vectors.addScaled(
@@ -48,13 +48,5 @@ final class Scatter {
       }
     }
     return starts;
-  }
-
-  static Chains[] intoGroups(JointDensity density, List<double[]> positions, Randomness random) {
-    int size = Sampler.CHAINS_PER_GROUP;
-    return IntStream.range(0, Sampler.GROUPS)
-        .mapToObj(
-            g -> new Chains(density, positions.subList(g * size, (g + 1) * size), random.branch()))
-        .toArray(Chains[]::new);
   }
 }

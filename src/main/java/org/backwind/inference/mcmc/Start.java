@@ -1,10 +1,13 @@
 package org.backwind.inference.mcmc;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Variable;
 import org.backwind.model.density.Feasibility;
@@ -16,76 +19,71 @@ import org.backwind.model.density.Tuning;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Reference;
+import org.backwind.model.gaussian.Layout;
 
-/**
- * Where sampling starts: coordinates that are tuned to the posterior, and its modes in them.
- *
- * @param pull see {@link Tuning}; the density does not use it yet, since a search for modes needs
- *     every variable to follow its parents fully
- */
-record Start(JointDensity density, List<Mode> modes, Map<String, double[]> pull) {
-  /** Dispersed starts: more where they are cheap. */
+/** Where sampling starts: coordinates that are tuned to the posterior, and its modes in them. */
+record Start(JointDensity density, List<Mode> modes) {
+  /** Dispersed starts: more where the sensitivity has few entries. */
   private static final int FEW_STARTS = 16;
 
   private static final int MANY_STARTS = 64;
-  private static final double CHEAP = 2e4;
+  private static final double FEW_ENTRIES = 2e4;
+  private static final int MOST_CENTRINGS = 12;
 
   static Start find(Space space, Randomness random) {
-    Likelihood likelihood = Likelihood.of(space.model());
-    JointDensity rough = new JointDensity(space, likelihood, Tuning.NONE);
+    JointDensity rough = new JointDensity(space, Likelihood.of(space.model()), Tuning.NONE).smoothed();
     int n = rough.dimension();
-    Mode first =
-        new ModeSearch(rough).climb(Feasibility.find(rough, random.source()), 2 + 0.05 * n);
-    Map<String, double[]> point = Points.values(rough, List.of(first.position())).get(0);
+    double[] feasible = Feasibility.find(rough, random.source());
+    Mode first = new ModeSearch(rough, rough.parents(true)).climb(feasible, 2 + 0.05 * n);
     Identifiability.check(rough, first.position());
-
-    double[] spread = first.metric().variances();
-    Arrays.setAll(spread, i -> Math.sqrt(spread[i]) * rough.slope(i, first.position()[i]));
-    Tuning tuning =
-        new Tuning(point, byVariable(space, spread), dataSd(rough, first), Map.of(), false);
-    Map<String, double[]> pull = pull(rough, first, point);
+    JointDensity density = rough.retuned(tuning(rough, first));
     first.metric().close();
 
-    JointDensity density = rough.retuned(tuning);
-    ModeSearch search = new ModeSearch(density);
-    Mode best =
-        search.climb(Points.move(rough, density, List.of(first.position())).get(0), 0.5 + 0.01 * n);
-    int count =
-        (double) n * (likelihood == null ? 1 : likelihood.rows()) < CHEAP
-            ? MANY_STARTS
-            : FEW_STARTS;
-    List<double[]> starts =
-        Points.move(rough, density, Stream.generate(() -> random.normals(n)).limit(count).toList());
-    double[] variances = best.metric().variances();
-    for (double[] start : starts) {
-      for (int i = 0; i < n; i++) {
-        if (space.continuous().owner(i).prior().family() == Family.FLAT && density.linear(i)) {
-          double width =
-              Math.max(
-                  10 * Math.sqrt(variances[i]),
-                  random.uniform() < 0.5 ? 0 : Math.abs(start[i] - best.position()[i]));
-          start[i] = best.position()[i] + 2 * width * random.normal();
-        }
+    double[] position = Points.move(rough, density, List.of(first.position())).get(0);
+    // The joint mode of a hierarchy lies in a funnel's neck. With coordinates that are centred anew
+    // before each short climb, the parents go to the mode of their marginal instead, as in EM.
+    for (int round = 0; density.follows() && round < MOST_CENTRINGS; round++) {
+      JointDensity centred = Centring.about(density, List.of(position));
+      double[] from = Points.move(density, centred, List.of(position)).get(0);
+      density = centred;
+      position = new ModeSearch(centred, centred.parents(false)).nudge(from);
+      double[] step = Vectors.difference(position, from);
+      if (centred.parents(true).stream().allMatch(i -> Math.abs(step[i]) < 0.05)) {
+        break;
       }
     }
-    return new Start(density, search.explore(best, starts), pull);
+    ModeSearch search = new ModeSearch(density, density.parents(true));
+    Mode best = search.climb(position, 0.5 + 0.01 * n);
+    return new Start(density, search.explore(best, dispersed(rough, density, best, random)));
+  }
+
+  private static Tuning tuning(JointDensity density, Mode mode) {
+    Layout layout = density.space().continuous();
+    double[] variances = mode.metric().variances();
+    BitSet held = density.parents(true);
+    Map<String, double[]> spread = new HashMap<>();
+    for (Variable variable : layout.variables()) {
+      int first = layout.offset(variable.name());
+      spread.put(
+          variable.name(),
+          IntStream.range(first, first + variable.size())
+              .mapToDouble(i -> (held.get(i) ? 1 : Math.sqrt(variances[i])) * density.slope(i, mode.position()[i]))
+              .toArray());
+    }
+    return Tuning.of(density.space(), Points.values(density, List.of(mode.position())).get(0), spread, dataSd(density, mode));
   }
 
   private static Map<String, double[]> dataSd(JointDensity density, Mode mode) {
     Likelihood likelihood = density.likelihood();
     Map<String, double[]> dataSd = new HashMap<>();
     if (likelihood != null) {
-      double[] inputs = new Curvature(density).meanInputs(List.of(mode.position()));
       double[] precision =
-          Workspace.scoped(() -> FisherRoot.at(likelihood, inputs).meanPrecision());
+          Workspace.scoped(
+              () -> FisherRoot.at(likelihood, new Curvature(density).meanInputs(List.of(mode.position()))).meanPrecision());
       int offset = 0;
       for (Expression source : likelihood.sources()) {
         if (source instanceof Reference variable && offset < precision.length) {
-          dataSd.put(
-              variable.name(),
-              Arrays.stream(precision, offset, offset + source.size())
-                  .map(p -> 1 / Math.sqrt(p))
-                  .toArray());
+          dataSd.put(variable.name(), Arrays.stream(precision, offset, offset + source.size()).map(p -> 1 / Math.sqrt(p)).toArray());
         }
         offset += source.size();
       }
@@ -93,25 +91,26 @@ record Start(JointDensity density, List<Mode> modes, Map<String, double[]> pull)
     return dataSd;
   }
 
-  /** A coordinate that follows its parents fully has the precision 1 + pull · σ². */
-  private static Map<String, double[]> pull(
-      JointDensity density, Mode mode, Map<String, double[]> point) {
-    double[] precisions = mode.metric().precisions();
-    Map<String, double[]> pull = density.noiseScales(point);
-    pull.forEach(
-        (name, scale) -> {
-          int first = density.space().continuous().offset(name);
-          Arrays.setAll(scale, i -> Math.max(0, precisions[first + i] - 1) / scale[i] / scale[i]);
-        });
-    return pull;
-  }
-
-  private static Map<String, double[]> byVariable(Space space, double[] values) {
-    Map<String, double[]> parts = new HashMap<>();
-    for (Variable variable : space.continuous().variables()) {
-      int first = space.continuous().offset(variable.name());
-      parts.put(variable.name(), Arrays.copyOfRange(values, first, first + variable.size()));
+  /** Draws from the priors, some of them much wider. A flat variable is spread about the mode instead. */
+  private static List<double[]> dispersed(JointDensity rough, JointDensity density, Mode best, Randomness random) {
+    int n = density.dimension();
+    Likelihood likelihood = density.likelihood();
+    boolean cheap = (double) n * (likelihood == null ? n : likelihood.rows()) < FEW_ENTRIES;
+    List<double[]> draws = new ArrayList<>();
+    for (int k = 0; k < (cheap ? MANY_STARTS : FEW_STARTS); k++) {
+      draws.add(random.normals(n));
+      Vectors.scale(1 + (k % 4) * Math.min(1, 3 / Math.sqrt(n)), draws.get(k));
     }
-    return parts;
+    List<double[]> starts = Points.move(rough, density, draws);
+    double[] variances = best.metric().variances();
+    for (int i = 0; i < n; i++) {
+      if (density.space().continuous().owner(i).prior().family() == Family.FLAT && density.linear(i)) {
+        for (double[] start : starts) {
+          double fromZero = random.uniform() < 0.5 ? 0 : Math.abs(start[i] - best.position()[i]);
+          start[i] = best.position()[i] + 2 * Math.max(10 * Math.sqrt(variances[i]), fromZero) * random.normal();
+        }
+      }
+    }
+    return starts;
   }
 }

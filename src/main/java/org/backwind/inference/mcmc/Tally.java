@@ -4,6 +4,10 @@ package org.backwind.inference.mcmc;
 final class Tally {
   long transitions;
   long accepted;
+
+  /** Those that blew up at the usual step, and those that also did at a shorter one. */
+  long retried;
+
   long divergent;
 
   /** Those that ended behind a wall, which says nothing about the step size. */
@@ -15,6 +19,7 @@ final class Tally {
   void add(Tally other) {
     transitions += other.transitions;
     accepted += other.accepted;
+    retried += other.retried;
     divergent += other.divergent;
     walled += other.walled;
     acceptance += other.acceptance;

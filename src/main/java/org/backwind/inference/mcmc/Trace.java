@@ -3,6 +3,7 @@ package org.backwind.inference.mcmc;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.backwind.linalg.Vectors;
 
 /** The positions and gradients that the chains passed through in one window of tuning. */
@@ -14,27 +15,39 @@ final class Trace {
   private final double[][][] positions;
 
   private final double[][][] gradients;
+  private final List<Tally> tallies = Stream.generate(Tally::new).limit(Ensemble.GROUPS).toList();
   private final int skipped;
   private final int stride;
 
   /** Leaves out the first third of the window, in which the chains settle. */
   Trace(int window, int dimension) {
     skipped = window / 3;
-    int most = Math.max(8, MOST_VALUES / Sampler.CHAINS / dimension);
+    int most = Math.max(8, MOST_VALUES / Ensemble.CHAINS / dimension);
     stride = (window - skipped + most - 1) / most;
     int length = (window - skipped + stride - 1) / stride;
-    positions = new double[length][Sampler.CHAINS][];
-    gradients = new double[length][Sampler.CHAINS][];
+    positions = new double[length][Ensemble.CHAINS][];
+    gradients = new double[length][Ensemble.CHAINS][];
   }
 
-  void record(int iteration, int group, Chains chains) {
+  void record(int iteration, int group, Chains chains, Tally outcome) {
+    tallies.get(group).add(outcome);
     if (iteration >= skipped && (iteration - skipped) % stride == 0) {
       for (int lane = 0; lane < chains.count(); lane++) {
         int chain = group * chains.count() + lane;
-        positions[(iteration - skipped) / stride][chain] = chains.position[lane].clone();
-        gradients[(iteration - skipped) / stride][chain] = chains.gradient[lane].clone();
+        positions[(iteration - skipped) / stride][chain] = chains.current.position[lane].clone();
+        gradients[(iteration - skipped) / stride][chain] = chains.current.gradient[lane].clone();
       }
     }
+  }
+
+  Tally tally() {
+    Tally all = new Tally();
+    tallies.forEach(all::add);
+    return all;
+  }
+
+  double walledShare() {
+    return tally().walled / (double) tally().transitions;
   }
 
   List<double[]> positions() {
@@ -47,7 +60,7 @@ final class Trace {
 
   /** Up to so many positions, spread over the chains and the window, the latest first. */
   List<double[]> sample(int count) {
-    int rounds = Math.min(positions.length, count / Sampler.CHAINS);
+    int rounds = Math.min(positions.length, count / Ensemble.CHAINS);
     return IntStream.range(0, rounds)
         .boxed()
         .flatMap(
@@ -74,7 +87,7 @@ final class Trace {
     double[] variances = variances(positions());
     double[] jumps = new double[variances.length];
     for (int draw = 1; draw < positions.length; draw++) {
-      for (int chain = 0; chain < Sampler.CHAINS; chain++) {
+      for (int chain = 0; chain < Ensemble.CHAINS; chain++) {
         double[] from = positions[draw - 1][chain];
         double[] to = positions[draw][chain];
         for (int i = 0; i < jumps.length; i++) {
@@ -84,7 +97,7 @@ final class Trace {
     }
     Arrays.setAll(
         jumps,
-        i -> jumps[i] / (2.0 * (positions.length - 1) * Sampler.CHAINS * variances[i] * stride));
+        i -> jumps[i] / (2.0 * (positions.length - 1) * Ensemble.CHAINS * variances[i] * stride));
     return jumps;
   }
 }

@@ -39,6 +39,7 @@ public final class Conditioning {
   private final Set<Condition> walls = new LinkedHashSet<>();
   private final Set<String> involved = new HashSet<>();
   private double states;
+  private boolean singular;
 
   /**
    * @param layout those of the continuous variables
@@ -116,6 +117,7 @@ public final class Conditioning {
         solutions.addFirst(solution);
         levels.addAll(open.get(k).levels());
         involved.addAll(Expressions.variables(open.get(k).side()));
+        singular |= k < equations.size() && feasibleShare(solution, open.get(k)) < 1;
         states *= states(solution.branches());
         if (k == equations.size()) {
           sums.clear();
@@ -224,6 +226,11 @@ public final class Conditioning {
   /** The conditions that are met by giving no density to the points that break them. */
   public Set<Condition> walls() {
     return walls;
+  }
+
+  /** Whether some nonlinear condition has a root for only some values of the other variables. */
+  public boolean singular() {
+    return singular;
   }
 
   /** Whether a solution uses or sets this variable. */

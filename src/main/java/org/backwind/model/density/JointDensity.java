@@ -26,6 +26,7 @@ public final class JointDensity {
   private final Space space;
   private final @Nullable Likelihood likelihood;
   private final Tuning tuning;
+  private final boolean smoothed;
   private final Parameterisation coordinates;
 
   /** Each continuous variable as a function of the coordinates and the discrete state. */
@@ -39,6 +40,11 @@ public final class JointDensity {
   private final List<Map<String, double[]>> states;
 
   public JointDensity(Space space, @Nullable Likelihood likelihood, Tuning tuning) {
+    this(space, likelihood, tuning, false);
+  }
+
+  private JointDensity(Space space, @Nullable Likelihood likelihood, Tuning tuning, boolean smoothed) {
+    this.smoothed = smoothed;
     this.space = space;
     this.likelihood = likelihood;
     this.tuning = tuning;
@@ -63,7 +69,20 @@ public final class JointDensity {
   }
 
   public JointDensity retuned(Tuning other) {
-    return new JointDensity(space, likelihood, other);
+    return new JointDensity(space, likelihood, other, smoothed);
+  }
+
+  /**
+   * In the same coordinates, but without the conditions' Jacobians if they can be infinite, as where two
+   * roots meet. Modes and curvatures are taken from this.
+   */
+  public JointDensity smoothed() {
+    return space.singular() ? new JointDensity(space, likelihood, tuning, true) : this;
+  }
+
+  /** Undoes {@link #smoothed}. */
+  public JointDensity whole() {
+    return smoothed ? new JointDensity(space, likelihood, tuning) : this;
   }
 
   private void apply(Solution solution, List<Expression> terms) {
@@ -71,7 +90,9 @@ public final class JointDensity {
     int[] pivots = solution.pivots();
     double[][] weights = solution.weights();
     Expression result = resolve(solution.target());
-    terms.add(resolve(solution.logJacobian()));
+    if (!smoothed) {
+      terms.add(resolve(solution.logJacobian()));
+    }
     if (weights != null) {
       Link[] links = Arrays.stream(pivots).mapToObj(this::link).toArray(Link[]::new);
       double[] dataSd =
@@ -129,24 +150,34 @@ public final class JointDensity {
   }
 
   /**
-   * The coordinates of the parents of variables that do not follow them. The density grows without
-   * bound as such a parent squeezes its children, so a search for the mode must leave them alone.
+   * The coordinates of the parents of vectors. The density grows without bound as a parent squeezes its
+   * children, so a search for the mode must leave them alone.
+   *
+   * @param all false to leave out those whose children all follow them
    */
-  public BitSet squeezers() {
-    BitSet squeezers = new BitSet();
-    for (Variable variable : variables()) {
-      if (!coordinates.of(variable).whitened()
-          && coordinates.of(variable).noiseScale() == null
-          && variable.size() > 1) {
-        for (String parent : variable.prior().parents()) {
-          if (space.continuous().contains(parent)) {
-            int first = space.continuous().offset(parent);
-            squeezers.set(first, first + space.model().variable(parent).size());
-          }
+  public BitSet parents(boolean all) {
+    BitSet parents = new BitSet();
+    Layout layout = space.continuous();
+    for (Variable child : variables()) {
+      Coordinates own = coordinates.of(child);
+      boolean follows = own.noiseScale() != null && child.prior().correlation() == null;
+      for (String parent : child.prior().parents()) {
+        if (child.size() > 1 && !own.whitened() && (all || !follows) && layout.contains(parent)) {
+          parents.set(layout.offset(parent), layout.offset(parent) + space.model().variable(parent).size());
         }
       }
     }
-    return squeezers;
+    return parents;
+  }
+
+  /** Whether any variable's coordinates follow its parents to a degree that can be tuned. */
+  public boolean follows() {
+    return variables().stream().anyMatch(variable -> coordinates.of(variable).noiseScale() != null);
+  }
+
+  /** Whether a coordinate moves a variable that a condition is solved on. */
+  public boolean conditioned(int coordinate) {
+    return !idle(coordinate) && space.conditioning().involves(space.continuous().owner(coordinate));
   }
 
   private static Expression total(List<Expression> terms) {
@@ -225,9 +256,9 @@ public final class JointDensity {
 
   /** Whether each term of the prior and each input of the likelihood depends on one coordinate. */
   public boolean separable() {
-    return !space.walled()
+    return space.model().conditions().isEmpty()
         && space.discrete().isEmpty()
-        && variables().stream().allMatch(v -> v.prior().correlation() == null)
+        && variables().stream().allMatch(v -> v.prior().correlation() == null && v.prior().parents().isEmpty())
         && (likelihood == null
             || likelihood.sources().stream().allMatch(Reference.class::isInstance));
   }

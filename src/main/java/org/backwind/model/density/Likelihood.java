@@ -68,6 +68,7 @@ public final class Likelihood {
   final Parameter degreesOfFreedom;
   final Parameter timescale;
   private final List<Expression> sources = new ArrayList<>();
+  private @Nullable Signals approximation;
 
   /** Null if no row is fitted, or if the fit does not depend on any variable. */
   public static @Nullable Likelihood of(Model model) {
@@ -153,6 +154,14 @@ public final class Likelihood {
     int offset = size();
     sources.add(source);
     return new Parameter(new double[0], offset);
+  }
+
+  /** A single-precision copy of the sensitivity, made about the inputs of the first call. */
+  public Signals approximate(double[] reference) {
+    if (approximation == null) {
+      approximation = Signals.approximate(this, reference);
+    }
+    return approximation;
   }
 
   /** The inputs, part by part. */

@@ -7,13 +7,13 @@ package org.backwind.model.density;
  * <p>Next to a bound h is softplus, not exp. It is logarithmic below a knee and linear above it, so
  * that the sums of fluxes which the data constrain stay straight.
  *
- * @param span for two bounds, the interval's length in knees
+ * @param span for two bounds, the interval's length in knees; for a heavy tail, ν
  */
 record Link(Shape shape, double origin, double width, double span, double shift, double stretch) {
   /** The function h. */
   enum Shape {
     LINE,
-    /** 2 sinh(v/2), which makes a polynomial tail exponential. */
+    /** √ν sinh(y) with y² = v²/ν + v⁴/(4ν²), which makes a Student t about standard normal. */
     SINH,
     /** log(1 + eᵛ). */
     SOFTPLUS,
@@ -30,12 +30,12 @@ record Link(Shape shape, double origin, double width, double span, double shift,
 
   /** The link that takes u = 0 to the middle value and u = ±1 to about the low and the high one. */
   static Link through(
-      double[] lowMiddleHigh, double lower, double upper, double knee, boolean heavyTails) {
+      double[] lowMiddleHigh, double lower, double upper, double knee, double degreesOfFreedom) {
     double middle = lowMiddleHigh[1];
     double halfRange = (lowMiddleHigh[2] - lowMiddleHigh[0]) / 2;
     if (Double.isInfinite(lower) && Double.isInfinite(upper)) {
-      return new Link(
-          heavyTails ? Shape.SINH : Shape.LINE, middle, halfRange > 0 ? halfRange : 1, 0, 0, 1);
+      Link unit = new Link(degreesOfFreedom < Double.POSITIVE_INFINITY ? Shape.SINH : Shape.LINE, 0, 1, degreesOfFreedom, 0, 1);
+      return new Link(unit.shape, middle, (halfRange > 0 ? halfRange : 1) / unit.value(1, new double[2]), unit.span, 0, 1);
     }
     double k = Math.min(knee, FARTHEST_KNEE * (halfRange > 0 ? halfRange : 1));
     Link bare;
@@ -81,9 +81,13 @@ record Link(Shape shape, double origin, double width, double span, double shift,
       rise = (entered - left) / span;
       bend = near == v ? 1 - entered - left : entered + left - 1;
     } else if (shape == Shape.SINH) {
-      h = 2 * Math.sinh(v / 2);
-      rise = Math.sqrt(1 + h * h / 4);
-      bend = h / rise / 4;
+      double root = Math.sqrt(1 + v * v / (4 * span));
+      double sinh = Math.sinh(v * root / Math.sqrt(span));
+      double cosh = Math.sqrt(1 + sinh * sinh);
+      double inner = 2 * root - 1 / root;
+      h = Math.sqrt(span) * sinh;
+      rise = cosh * inner;
+      bend = sinh / cosh * inner / Math.sqrt(span) + (2 + 1 / (root * root)) * v / (4 * span * root) / inner;
     }
     derivatives[0] = width * rise * stretch;
     derivatives[1] = bend * stretch;
@@ -96,7 +100,11 @@ record Link(Shape shape, double origin, double width, double span, double shift,
     double v =
         switch (shape) {
           case LINE -> h;
-          case SINH -> 2 * Math.copySign(Math.log(Math.abs(h) / 2 + Math.hypot(h / 2, 1)), h);
+          case SINH -> {
+            double t = Math.abs(h) / Math.sqrt(span);
+            double y = Math.log1p(t + t * t / (1 + Math.hypot(t, 1)));
+            yield Math.copySign(y * Math.sqrt(2 * span / (1 + Math.hypot(y, 1))), h);
+          }
           case SOFTPLUS -> logExpm1(h);
           case BOX -> logExpm1(h * span) - logExpm1((1 - h) * span) + (1 - h) * span;
         };

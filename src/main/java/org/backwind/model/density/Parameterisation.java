@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.backwind.model.ModelException;
@@ -78,8 +79,7 @@ final class Parameterisation {
       spread[i] = spread[i] > 0 ? spread[i] : 1;
     }
     Tuning guess =
-        new Tuning(
-            Map.of(level.name(), middle), Map.of(level.name(), spread), Map.of(), Map.of(), false);
+        new Tuning(Map.of(level.name(), middle), Map.of(level.name(), spread), Map.of(), Map.of(), Set.of(), false);
     double[] lower =
         Expressions.evaluate(
             Expressions.repeat(level.prior().lowerBounds().get(0), level.size()), typical);
@@ -126,13 +126,12 @@ final class Parameterisation {
     boolean bounded =
         Arrays.stream(lower).anyMatch(b -> b > prior.family().supportLower())
             || Arrays.stream(upper).anyMatch(Double::isFinite);
-    if (correlation != null && !bounded) {
+    if (correlation != null && !bounded && !tuning.centred().contains(variable.name())) {
       return Coordinates.whitened(variable, correlation);
     }
     Coordinates fixed =
         Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false));
-    return prior.parents().isEmpty()
-        ? fixed
+    return prior.parents().isEmpty() || (correlation != null && !bounded) ? fixed
         : Following.parameters(variable, fixed, lower, upper, typical, tuning);
   }
 

@@ -1,7 +1,9 @@
 package org.backwind.model.density;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.DoubleFunction;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
@@ -64,6 +66,15 @@ final class PriorCorrelation {
                             length(factor) instanceof Constant known
                                 ? root(factor, known.at(0), true)
                                 : null)));
+  }
+
+  /** Whether every element keeps a fair share of its sd given those before it, at some lengths. */
+  boolean invertible(Map<String, double[]> parents) {
+    return correlation.factors().stream()
+        .filter(factor -> !(factor instanceof Correlation.Identity))
+        .map(factor -> Workspace.scoped(() -> cholesky(factor, Expressions.evaluate(length(factor), parents)[0]).diagonal()))
+        .flatMapToDouble(Arrays::stream)
+        .allMatch(sd -> sd > 0.02);
   }
 
   /** S·noise. */

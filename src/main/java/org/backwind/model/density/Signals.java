@@ -38,7 +38,7 @@ public final class Signals {
    * In floats, which halves the cost. They multiply only the departure from a point near the
    * posterior's centre, whose signal is kept in doubles, so a large background costs no digits.
    */
-  public static Signals approximate(Likelihood likelihood, double[] reference) {
+  static Signals approximate(Likelihood likelihood, double[] reference) {
     return new Signals(likelihood, Panels::inFloats, reference, likelihood.signals.at(reference));
   }
 

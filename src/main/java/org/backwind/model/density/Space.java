@@ -155,9 +155,8 @@ public final class Space {
     return states;
   }
 
-  /** Whether the density can be zero in places that the coordinates reach. */
-  public boolean walled() {
-    return !model.conditions().isEmpty()
-        || model.variables().stream().anyMatch(v -> !v.prior().parents().isEmpty());
+  /** Whether the density may be infinite at the edge of its support, as where two roots meet. */
+  public boolean singular() {
+    return conditioning.singular();
   }
 }

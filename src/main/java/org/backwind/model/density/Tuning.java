@@ -1,7 +1,15 @@
 package org.backwind.model.density;
 
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.backwind.model.Prior;
 import org.backwind.model.Variable;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expressions;
 
 /**
  * What is known of the posterior when its coordinates are chosen. It changes how fast the sampler
@@ -11,6 +19,7 @@ import org.backwind.model.Variable;
  * @param spread the posterior sd, for flat variables, whose priors give no scale
  * @param dataSd the sd that the observations alone would give each element, the others being known
  * @param pull the precision of each element, or of its log, from everything but its own prior
+ * @param centred the correlated variables whose coordinates are their own values, not their noise
  * @param straight whether every link is a line, so that a step means the same everywhere
  */
 public record Tuning(
@@ -18,19 +27,53 @@ public record Tuning(
     Map<String, double[]> spread,
     Map<String, double[]> dataSd,
     Map<String, double[]> pull,
+    Set<String> centred,
     boolean straight) {
-  public static final Tuning NONE = new Tuning(Map.of(), Map.of(), Map.of(), Map.of(), false);
+  public static final Tuning NONE = new Tuning(Map.of(), Map.of(), Map.of(), Map.of(), Set.of(), false);
+
+  /** A larger correlated variable keeps its noise as coordinates, which a low-rank metric needs. */
+  private static final int MOST_CENTRED = 1000;
+
+  public static Tuning of(Space space, Map<String, double[]> typical, Map<String, double[]> spread, Map<String, double[]> dataSd) {
+    Set<String> centred = new HashSet<>();
+    for (Variable variable : space.model().variables()) {
+      PriorCorrelation correlation = space.correlation(variable);
+      if (correlation != null && dataDominate(variable, typical, dataSd) && correlation.invertible(typical)) {
+        centred.add(variable.name());
+      }
+    }
+    return new Tuning(typical, spread, dataSd, Map.of(), centred, false);
+  }
+
+  /** For a normal with known parameters, its values and its noise are equally good coordinates. */
+  private static boolean dataDominate(Variable variable, Map<String, double[]> typical, Map<String, double[]> dataSd) {
+    Prior prior = variable.prior();
+    boolean logs = prior.family() == Family.LOGNORMAL;
+    if (variable.size() > MOST_CENTRED || (!logs && prior.parents().isEmpty())) {
+      return false;
+    }
+    double[] sd = Expressions.evaluate(Expressions.repeat(prior.parameters().get(1), variable.size()), typical);
+    IntPredicate narrowed =
+        i -> lookUp(dataSd, variable, i, Double.POSITIVE_INFINITY) < sd[i] * (logs ? lookUp(typical, variable, i, 0) : 1);
+    return IntStream.range(0, sd.length).filter(narrowed).count() > sd.length / 3;
+  }
+
+  /** With some variables in their priors' own coordinates, which follow their parents fully. */
+  public Tuning loosened(Map<String, double[]> newTypical, Set<String> variables) {
+    Map<String, double[]> others = new HashMap<>(dataSd);
+    others.keySet().removeAll(variables);
+    return new Tuning(newTypical, spread, others, Map.of(), centred, straight);
+  }
 
   public Tuning recentred(Map<String, double[]> newTypical, Map<String, double[]> newPull) {
-    return new Tuning(newTypical, spread, dataSd, newPull, straight);
+    return new Tuning(newTypical, spread, dataSd, newPull, centred, straight);
   }
 
   public Tuning straightened() {
-    return new Tuning(typical, spread, dataSd, pull, true);
+    return new Tuning(typical, spread, dataSd, pull, centred, true);
   }
 
-  static double lookUp(
-      Map<String, double[]> values, Variable variable, int element, double otherwise) {
+  static double lookUp(Map<String, double[]> values, Variable variable, int element, double otherwise) {
     double[] known = values.get(variable.name());
     return known == null || Double.isNaN(known[element]) ? otherwise : known[element];
   }
