@@ -49,8 +49,8 @@ final class ResidualFindings {
   private final Suspects outlying =
       new Suspects(
           "outliers",
-          "%d observations lie far outside their errors, the worst (row %d) by %.1f sds, and may"
-              + " pull the answer.",
+          "Row %d lies %.1f error sds from the model, and may pull the answer. Rows found that far out:"
+              + " %d.",
           "Check those rows and leave them out with observations.use, or set degreesOfFreedom.");
 
   /** The whitened misfit of all fitted rows, and what the model expects of it. */
@@ -152,7 +152,7 @@ final class ResidualFindings {
       double sds = Math.abs(scores[row]);
       Map<String, Double> evidence =
           Map.of("count", (double) far.length, "row", (double) row, "sds", sds);
-      outlying.add(null, sds, evidence, far.length, row, sds);
+      outlying.add(null, sds, evidence, row, sds, far.length);
     }
   }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The rows of a sampled posterior. Other fits come from its draws by importance sampling. */
 final class SampledRows implements Rows {
   /** Weights that leave fewer effective draws than this give no usable sd, whatever their k. */
-  private static final double LEAST_EFFECTIVE_DRAWS = 50;
+  private static final double LEAST_EFFECTIVE_DRAWS = 100;
 
   private final Marginals marginals;
   private final Observations observations;
@@ -67,6 +67,10 @@ final class SampledRows implements Rows {
 
   @Override
   public Refit using(boolean[] use, Expression expression) {
+    if (Sites.using(observations, use, false).fittedRows().length == 0
+        && marginals.model().conditions().isEmpty()) {
+      return new Refit(marginals.prior(expression), Method.EXACT, Double.NaN);
+    }
     ImportanceWeights weights = weights(logRatios(use));
     double[] shares = Arrays.stream(weights.logWeights()).map(Math::exp).toArray();
     double squares = Arrays.stream(shares).map(share -> share * share).sum();
