@@ -72,20 +72,18 @@ class InversionsTest {
   void theMethaneExampleFindsItsTrueTotals() throws IOException {
     Path folder = Path.of("examples/methane");
     Map<String, byte[]> files = new HashMap<>();
-    for (String name : List.of("observations.csv", "sensitivity.csv")) {
-      files.put(name, Files.readAllBytes(folder.resolve(name)));
+    for (String name : List.of("observations", "sensitivity", "prior-flux", "basis", "countries")) {
+      files.put(name + ".csv", Files.readAllBytes(folder.resolve(name + ".csv")));
     }
     String path = alice.solve(Files.readString(folder.resolve("job.json")), files);
-    JsonNode totals = alice.get(path + "/result").json().path("totals");
-    // As make.py prints them. The prior is 715 for both.
-    Map.of("west", 599.0, "east", 919.0)
-        .forEach(
-            (name, truth) -> {
-              double sd = totals.path(name).at("/sd/0").asDouble();
-              assertThat(sd).isLessThan(35);
-              assertThat(totals.path(name).at("/mean/0").asDouble())
-                  .isCloseTo(truth, within(3 * sd));
-            });
+    JsonNode countries = alice.get(path + "/result").json().at("/totals/countries");
+    // In Gg/yr, as make.py prints them.
+    double[] truths = {511, 188, 5, 1004, 274, 1522};
+    for (int i = 0; i < truths.length; i++) {
+      double sd = countries.at("/sd/" + i).asDouble() / 1e6;
+      assertThat(sd).isLessThan(70);
+      assertThat(countries.at("/mean/" + i).asDouble() / 1e6).isCloseTo(truths[i], within(3 * sd));
+    }
   }
 
   @Test
