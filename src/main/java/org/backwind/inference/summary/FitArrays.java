@@ -50,6 +50,13 @@ final class FitArrays {
     uncertain("fit.lower68", () -> predictive().inner().lower());
     uncertain("fit.upper68", () -> predictive().inner().upper());
     uncertain("fit.upper95", () -> predictive().outer().upper());
+    entries.put(
+        "predictiveIntervals",
+        new Entry(
+            new int[] {4, observations.rows()},
+            costs.costly(costs.predictive()),
+            costs.rowBytes(),
+            this::intervals));
     if (!observations.design()) {
       uncertain("loo.logDensity", () -> scores().logDensity());
       uncertain("loo.paretoK", () -> scores().paretoK());
@@ -106,6 +113,16 @@ final class FitArrays {
   /** An exact posterior's errors are known, so they need no solve. */
   private double[] errorSd() {
     return marginals instanceof ExactMarginals exact ? exact.gaussian().errorSd() : predictive().errorSd();
+  }
+
+  /** All four ends at the cost of one. */
+  private DataArray intervals() {
+    Predictive all = predictive();
+    double[][] ends = {
+      all.outer().lower(), all.inner().lower(), all.inner().upper(), all.outer().upper()
+    };
+    return new NumberArray(
+        Arrays.stream(ends).flatMapToDouble(Arrays::stream).toArray(), 4, observations.rows());
   }
 
   private void uncertain(String name, Supplier<double[]> values) {
