@@ -1,0 +1,48 @@
+import { card, h } from '../widgets/dom.js';
+import { exists, interval, measured, percent, signed } from '../widgets/format.js';
+import { pager } from '../widgets/pager.js';
+import { estimateLegend, groups, intervals } from './estimates.js';
+
+const HEADLINES = 6;
+
+function headline(row, design) {
+  const change = row.priorMean > 0 ? `${signed(row.mean / row.priorMean - 1, percent)} on prior` : 'Prior';
+  const [figure, ...remarks] = design
+    ? [`± ${measured(row.sd, row.sd)}`, `${percent(row.reduction)} less than the prior’s sd`]
+    : [
+        measured(row.mean, row.sd),
+        `95%: ${interval(row.lower95, row.upper95, row.sd)}`,
+        exists(row.priorMean) && `${change} ${measured(row.priorMean, row.sd)}`,
+      ];
+  return h(
+    'div',
+    { class: 'card' },
+    h('dt', {}, row.label),
+    h('dd', { class: 'figure' }, figure, ' ', h('small', {}, row.units)),
+    remarks.filter(Boolean).map((remark) => h('dd', { class: 'note' }, remark)),
+  );
+}
+
+/** The largest totals in the first group's units, or all of them in order if they are few. */
+function headlines(all, design) {
+  const rows = all.flatMap((group) => group.rows);
+  const largest = () =>
+    all[0].rows.toSorted((a, b) => Math.abs(b.mean) - Math.abs(a.mean)).slice(0, HEADLINES);
+  return h(
+    'dl',
+    { class: 'headlines' },
+    (rows.length <= HEADLINES ? rows : largest()).map((row) => headline(row, design)),
+  );
+}
+
+export function totals({ result, outline }) {
+  const all = groups(result.totals);
+  if (all.length === 0) {
+    return null;
+  }
+  const show = (group) => card(group.heading, intervals(group, 'Total'), estimateLegend(result.totals));
+  return [
+    headlines(all, outline.design),
+    pager(all, { size: 4, noun: 'totals', label: (group) => group.heading }, (page) => page.map(show)),
+  ];
+}
