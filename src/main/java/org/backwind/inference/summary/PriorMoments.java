@@ -38,6 +38,9 @@ final class PriorMoments {
   /** A correlation that is refactored or swept for each draw may cost this many entries in all. */
   private static final double CORRELATION_ENTRIES = 2e7;
 
+  /** What setting up one factorisation costs, in entries. */
+  private static final double ENTRIES_PER_CALL = 2e4;
+
   private static final int MOST_BOUNDED_AND_CORRELATED = 1000;
 
   /** Tail shapes past which a simulated sd, or mean, says nothing. They cease to exist at ½ and 1. */
@@ -152,7 +155,7 @@ final class PriorMoments {
         return Moments.missing(expression.size());
       }
       if (correlation != null && (prior.truncated() || !WeightedVariance.fixed(correlation))) {
-        count = Math.min(count, CORRELATION_ENTRIES / variable.size() / variable.size());
+        count = Math.min(count, CORRELATION_ENTRIES / (Math.pow(variable.size(), 2) + ENTRIES_PER_CALL));
       }
     }
     int draws = (int) Math.max(LEAST_DRAWS, count);

@@ -37,6 +37,9 @@ final class Summariser {
   private final int unknowns;
   private final @Nullable Fit fit;
 
+  /** How many draws the influence of the priors may use. */
+  private final int draws;
+
   /** Null if it would cost too much. */
   private final @Nullable PriorInfluence influence;
 
@@ -52,7 +55,11 @@ final class Summariser {
         observations == null || observations.design()
             ? null
             : Fit.within(exact() ? MOST_EXACT_ENTRIES : MOST_SAMPLED_ENTRIES, marginals, observations);
-    int draws = Math.max(FEW_DRAWS, FEW_VALUES / unknowns);
+    boolean refactors =
+        model.variables().stream()
+            .map(variable -> variable.prior().correlation())
+            .anyMatch(correlation -> correlation != null && !WeightedVariance.fixed(correlation));
+    draws = refactors ? FEW_DRAWS : Math.max(FEW_DRAWS, FEW_VALUES / unknowns);
     double operations =
         model.variables().stream().mapToDouble(v -> PriorPull.operations(v, draws)).sum();
     influence = exact() || operations <= FEW_OPERATIONS ? PriorInfluence.of(marginals, draws) : null;
@@ -119,7 +126,7 @@ final class Summariser {
     Observations observations = model.observations();
     return exact()
         ? observations == null || Fit.entries(observations) + (long) unknowns * unknowns <= MOST_EXACT_ENTRIES
-        : FEW_VALUES / unknowns >= Math.min(marginals.draws().count(), 10 * FEW_DRAWS);
+        : draws >= Math.min(marginals.draws().count(), 10 * FEW_DRAWS);
   }
 
   private Map<String, Estimate> withTruth(List<Derived> subjects, Map<String, Estimate> estimates) {

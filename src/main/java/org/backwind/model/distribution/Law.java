@@ -2,6 +2,7 @@ package org.backwind.model.distribution;
 
 import static org.backwind.model.distribution.LogDensities.positive;
 
+import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.statistics.distribution.BetaDistribution;
 import org.apache.commons.statistics.distribution.CauchyDistribution;
 import org.apache.commons.statistics.distribution.ContinuousDistribution;
@@ -100,6 +101,10 @@ final class Law {
     double z =
         above ? standard.inverseSurvivalProbability(p) : standard.inverseCumulativeProbability(p);
     return location + scale * z;
+  }
+
+  double draw(UniformRandomProvider random) {
+    return location + scale * standard.createSampler(random).sample();
   }
 
   double logDensity(double x) {

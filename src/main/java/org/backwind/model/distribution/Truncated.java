@@ -1,10 +1,14 @@
 package org.backwind.model.distribution;
 
+import org.apache.commons.rng.UniformRandomProvider;
+
 /** A continuous distribution between bounds, which may be those of its support. */
 final class Truncated implements Marginal {
   /** Below this tail probability, a quantile is sought in logs. */
   private static final double LEAST_INVERTED = 1e-30;
 
+  private static final double MOST_REJECTED = 0.75;
+  private static final int ATTEMPTS = 32;
   private static final double TANH_SINH_STEP = 1.0 / 16;
   private static final int TANH_SINH_NODES = 90;
 
@@ -81,6 +85,18 @@ final class Truncated implements Marginal {
   /** Turns a double's bits into a long of the same order, and back. */
   private static long ordered(long bits) {
     return bits ^ ((bits >> 63) >>> 1);
+  }
+
+  /** Rejection, while it is likely to succeed, costs far less than a search for a quantile. */
+  @Override
+  public double draw(UniformRandomProvider random) {
+    for (int attempt = 0; attempt < ATTEMPTS && cutBelow + cutAbove < MOST_REJECTED; attempt++) {
+      double x = law.draw(random);
+      if (x > lower && x < upper) {
+        return x;
+      }
+    }
+    return quantile(Marginal.openUniform(random));
   }
 
   @Override

@@ -18,13 +18,13 @@ import org.backwind.model.simulation.Problem;
 
 /** The command behind {@code bench/calibrate}: {@code [replicates [model…]]}. It prints Markdown. */
 public final class FullCalibration {
-  static final List<String> MODELS = List.of("lognormal", "persistent", "robust", "funnel", "leak", "exact");
+  static final List<String> MODELS = List.of("exact", "lognormal", "persistent", "robust", "funnel", "leak", "length");
 
   /** Below this p-value a model fails. */
   static final double LEVEL = 0.001;
 
   private static final int REPLICATES = 500;
-  private static final int DEFAULT_ESS = 1000;
+  private static final int TARGET_ESS = 400;
   private static final int ROWS = 30;
   private static final int FLUXES = 6;
 
@@ -36,7 +36,7 @@ public final class FullCalibration {
     System.out.println("| Model | Replicates | Inside 68% | Inside 95% | p of ranks | Unconverged |");
     System.out.println("|---|---|---|---|---|---|");
     for (String name : arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : MODELS) {
-      Calibration result = Calibration.run(model(name), replicates, DEFAULT_ESS);
+      Calibration result = Calibration.run(model(name), replicates, TARGET_ESS);
       System.out.printf(
           Locale.ROOT,
           "| `%s` | %d | %s | %s | %.2g | %d |%n",
