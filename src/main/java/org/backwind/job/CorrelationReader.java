@@ -99,7 +99,7 @@ final class CorrelationReader {
             frame -> new Correlation.Given(Covariance.of(matrix, frame, null).asCorrelation()));
       }
       case "kernel length lat lon" ->
-          kernel(factor, variables::positive, CorrelationReader::places);
+          kernel(factor, length -> variables.positive(length, "km"), CorrelationReader::places);
       case "kernel length time" -> kernel(factor, this::duration, CorrelationReader::times);
       default ->
           throw factor.fault(

@@ -114,6 +114,9 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
     if (scale == Scale.OBSERVED && !rows.field().has("values")) {
       throw field.get("scale").fault("cannot be 'observed' in a job without observations.values");
     }
+    if (scale == Scale.CONSTANT && need(power) == 2) {
+      variables.implyUnits(need(sd).source(), rows.units());
+    }
     return new ModelError(need(sd), need(scale), need(of), need(power), need(floor), persistence);
   }
 

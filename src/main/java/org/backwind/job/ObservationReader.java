@@ -35,6 +35,7 @@ record ObservationReader(
     }
     PerRow offset = field.attempt(f -> offset(errorReader));
     ErrorModel errors = errorReader.read();
+    variables.implyUnits(need(offset).source(), rows.units());
     return new Observations(
         terms.stream().map(term -> need(term)).toList(),
         rows.values(),

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.backwind.job.array.Range;
 import org.backwind.job.array.Span;
+import org.backwind.job.array.Units;
 import org.backwind.job.document.Field;
 import org.backwind.job.document.Place;
 import org.backwind.job.formula.Formulas;
@@ -19,6 +20,7 @@ import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Reference;
+import org.jspecify.annotations.Nullable;
 
 /** The variables read so far, and the fields in which one stands for a positive number. */
 final class Variables {
@@ -58,6 +60,15 @@ final class Variables {
     return value;
   }
 
+  /** As {@link #positive(Field)}, in a place with fixed units. */
+  Expression positive(Field field, String units) {
+    Expression value = positive(field);
+    implyUnits(value, units);
+    String stated = value instanceof Reference reference ? get(reference.name()).units() : null;
+    double factor = Units.physical(stated) ? Units.factor(field, stated, units, 1) : 1;
+    return factor == 1 ? value : Expressions.multiply(value, Expressions.constant(factor));
+  }
+
   /** A duration, or an expression in hours. */
   Expression hours(Field field) {
     String text = Formulas.isFormula(field) && !scope.knows(field.text()) ? field.text() : "";
@@ -69,7 +80,16 @@ final class Variables {
       throw field.fault(
           "is " + quote(text) + ", which is not a positive ISO 8601 duration such as PT6H or P30D");
     }
-    return positive(field);
+    return positive(field, "h");
+  }
+
+  /** Gives a variable that states no units those of the place where it stands. */
+  void implyUnits(Expression value, @Nullable String units) {
+    if (value instanceof Reference reference) {
+      read.computeIfPresent(
+          reference.name(),
+          (name, v) -> v.units() == null ? new Variable(name, v.prior(), v.labels(), units) : v);
+    }
   }
 
   /** Refuses a variable whose prior goes below zero, in a place where that has no meaning. */

@@ -202,6 +202,26 @@ class JobReaderTest {
   }
 
   @Test
+  void aVariableTakesOrIsConvertedToTheUnitsOfItsPlace() {
+    Model model =
+        model(
+            """
+            observations: {units: 'ppb', offset: 'b'}, modelError: {sd: 's', timescale: 'tau'},
+            priors: {b: {distribution: 'flat', units: 'ppm'}, s: {distribution: 'exponential', mean: 1},
+                     tau: {distribution: 'exponential', mean: 1, units: 'days'}}
+            """);
+    var values = Map.of("b", new double[] {2}, "tau", new double[] {2});
+    Observations observations = model.observations();
+    assertThat(model.variable("s").units()).isEqualTo("ppb");
+    assertThat(Expressions.evaluate(observations.offset().source(), values)[0])
+        .isCloseTo(2000, within(1e-9));
+    assertThat(
+            Expressions.evaluate(
+                observations.errors().modelError().persistence().timescale(), values))
+        .containsExactly(48);
+  }
+
+  @Test
   void aHierarchyMayBeDeepAndInAnyOrder() {
     String chain =
         IntStream.range(0, 900)

@@ -107,14 +107,16 @@ public final class Axis {
   /** The labels in a form that is equal for two spellings of a time, or two precisions. */
   List<Object> keys() {
     if (keys == null) {
-      boolean times = holdsTimes();
-      keys = labels().stream().map(label -> key(label, times)).toList();
+      double[] seconds = holdsTimes() ? Times.seconds(labels().toArray(String[]::new)) : null;
+      keys =
+          IntStream.range(0, size)
+              .mapToObj(i -> key(label(i), seconds == null ? Double.NaN : seconds[i]))
+              .toList();
     }
     return keys;
   }
 
-  private static Object key(String label, boolean time) {
-    double seconds = time ? Times.seconds(label) : Double.NaN;
+  private static Object key(String label, double seconds) {
     if (!Double.isNaN(seconds)) {
       return Math.round(seconds * 1000);
     }

@@ -35,6 +35,8 @@ public final class Times {
           .toFormatter(Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
 
+  private static final String EPOCH = "1970-01-01";
+
   private Times() {}
 
   /** NaN for a text that is not a time. */
@@ -48,11 +50,16 @@ public final class Times {
   }
 
   static double[] seconds(String[] texts) {
-    // Sites share their times, and parsing costs far more than looking up.
-    Map<String, Double> parsed = new HashMap<>();
+    // Dates and times of day each recur, and parsing costs far more than looking up.
+    Map<String, Double> dates = new HashMap<>();
+    Map<String, Double> clocks = new HashMap<>();
     double[] seconds = new double[texts.length];
     for (int i = 0; i < texts.length; i++) {
-      seconds[i] = parsed.computeIfAbsent(texts[i], Times::seconds);
+      String text = texts[i].strip();
+      int split = Math.min(text.length(), EPOCH.length());
+      seconds[i] =
+          dates.computeIfAbsent(text.substring(0, split), Times::seconds)
+              + clocks.computeIfAbsent(text.substring(split), clock -> seconds(EPOCH + clock));
     }
     return seconds;
   }

@@ -42,7 +42,8 @@ record Indexing(Reading reading, Place place) {
       return Numbers.of(chosen, choice.frame());
     }
     int[] positions = positions(vector.frame(), index);
-    Frame frame = index instanceof Texts texts ? texts.frame() : ((Numbers) index).frame();
+    Frame frame =
+        index instanceof Texts texts ? texts.frame() : Operations.numbers(place, index).frame();
     return Numbers.of(Expressions.gather(vector.expression(), positions), frame);
   }
 
