@@ -4,6 +4,7 @@ import static org.bytedeco.openblas.global.openblas.LAPACK_COL_MAJOR;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import org.bytedeco.javacpp.DoublePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.openblas.global.openblas;
@@ -81,13 +82,17 @@ public final class Cholesky {
    * relative error that rounding leaves in a solution is about this many times the rounding unit.
    */
   public static double condition(Matrix factor) {
-    double[] scale = Arrays.stream(factor.rowSquares()).map(Math::sqrt).toArray();
+    return condition(Arrays.stream(factor.rowSquares()).map(Math::sqrt).toArray(), x -> solve(factor, x.t()));
+  }
+
+  /** The same for a matrix with the diagonal scale², whose inverse {@code solver} applies to a row. */
+  static double condition(double[] scale, Consumer<Matrix> solver) {
     double growth = 1;
     try (Matrix x = Matrix.row(new SplittableRandom(1).doubles(scale.length, -1, 1).toArray())) {
       for (int step = 0; step < POWER_STEPS && scale.length > 0; step++) {
         Blas.scaleRow(1 / Math.sqrt(x.sumOfSquares()), x, 0);
         x.scaleColumns(scale);
-        solve(factor, x.t());
+        solver.accept(x);
         x.scaleColumns(scale);
         growth = Math.sqrt(x.sumOfSquares());
       }

@@ -67,9 +67,7 @@ public final class Gram {
           double[] row = new double[a.columns()];
           for (int j = from; j < to; j++) {
             Arrays.fill(row, 0);
-            for (int entry = columns.start(j); entry < columns.start(j + 1); entry++) {
-              a.addRow(columns.column(entry), columns.value(entry), row);
-            }
+            columns.addRowOfProduct(j, a, row);
             sum.block(j, j + 1, 0, j + 1).putRow(0, row);
           }
         });

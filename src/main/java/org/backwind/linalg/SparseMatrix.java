@@ -203,6 +203,13 @@ public final class SparseMatrix implements MatrixSource {
     }
   }
 
+  /** Adds one row of this·other to a dense vector. */
+  void addRowOfProduct(int row, SparseMatrix other, double[] into) {
+    for (int entry = starts[row]; entry < starts[row + 1]; entry++) {
+      other.addRow(columns[entry], values[entry], into);
+    }
+  }
+
   /** The first column of a matrix that is an identity between columns of zeros, or else −1. */
   public int identityOffset() {
     for (int i = 0; i < rows; i++) {

@@ -16,8 +16,8 @@ record Band(Slabs slabs, int[] order, int[] first, int[] end) {
   /** The most memory that the tiles of a band may take. */
   static final long MOST_BYTES = 4L << 30;
 
-  /** Reads J once, unless there is only one slab. */
-  static Band cheapest(Stack readings, List<Slabs> candidates) {
+  /** The band of each cut, of which the first has a single slab. Any others take one pass over J. */
+  static List<Band> of(Stack readings, List<Slabs> candidates) {
     int[][] lowest = new int[candidates.size()][readings.size()];
     int[][] highest = new int[candidates.size()][readings.size()];
     if (candidates.size() > 1) {
@@ -39,8 +39,7 @@ record Band(Slabs slabs, int[] order, int[] first, int[] end) {
     }
     return IntStream.range(0, candidates.size())
         .mapToObj(c -> of(candidates.get(c), lowest[c], highest[c]))
-        .min(Comparator.comparingDouble(Band::flops))
-        .orElseThrow();
+        .toList();
   }
 
   private static Band of(Slabs slabs, int[] lowest, int[] highest) {

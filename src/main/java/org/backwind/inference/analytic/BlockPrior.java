@@ -69,6 +69,10 @@ final class BlockPrior implements Spread {
     return IntStream.range(0, size()).filter(this::flat).toArray();
   }
 
+  IntStream proper() {
+    return IntStream.range(0, size()).filter(j -> !flat(j));
+  }
+
   List<Block> blocks() {
     return blocks;
   }

@@ -86,7 +86,7 @@ final class ObservationSpaceSolution implements Solution {
       int size = elements.length;
       return StateSpaceSolution.of(
           new Stack(List.of(whitened), size),
-          NormalEquations.gram(whitened, rows -> {}),
+          () -> NormalEquations.gram(whitened, rows -> {}),
           Affine.part(0, size, size),
           whole.only(elements));
     } catch (Undetermined fault) {

@@ -3,6 +3,8 @@ package org.backwind.inference.analytic;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.DoubleConsumer;
 import java.util.stream.IntStream;
@@ -39,7 +41,7 @@ interface Projection extends AutoCloseable {
   private static Projection cheapest(Stack all, BlockPrior prior, int[] elements, BlockPrior.@Nullable Block block) {
     Stack readings = all.touching(j -> Arrays.binarySearch(elements, j) >= 0);
     StreamedProjection streamed = new StreamedProjection(readings, prior, elements);
-    Band band = Band.cheapest(readings, Slabs.candidates(prior.size(), elements, block));
+    Band band = Collections.min(Band.of(readings, Slabs.candidates(prior.size(), elements, block)), Comparator.comparingDouble(Band::flops));
     return band.bytes() <= Band.MOST_BYTES && band.flops() < streamed.flops()
         ? new BandedProjection(readings, prior, band)
         : streamed;

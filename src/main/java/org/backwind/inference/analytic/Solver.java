@@ -94,6 +94,10 @@ final class Solver {
   }
 
   private Solution inStateSpace() {
+    return StateSpaceSolution.of(problem.readings(), this::gram, problem.prior().state(), prior);
+  }
+
+  private Matrix gram() {
     Readings observed = problem.observed();
     Matrix gram = observed == null ? Matrix.zeros(problem.size() + 1, problem.size() + 1) : observedGram(observed);
     for (Readings conditions : problem.conditions()) {
@@ -102,7 +106,7 @@ final class Solver {
       }
     }
     phase("factoring", 0.8, 0.8).accept(0);
-    return StateSpaceSolution.of(problem.readings(), gram, problem.prior().state(), prior);
+    return gram;
   }
 
   private Matrix observedGram(Readings observed) {

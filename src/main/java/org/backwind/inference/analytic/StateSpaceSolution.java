@@ -4,7 +4,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
 import org.backwind.linalg.Blas;
-import org.backwind.linalg.Cholesky;
+import org.backwind.linalg.InverseRoot;
 import org.backwind.linalg.Linalg;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Tiled;
@@ -12,7 +12,7 @@ import org.backwind.linalg.Workspace;
 import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Normals;
 
-/** The posterior by an n × n factorisation: Σ = Λ·L⁻ᵀ·L⁻¹·Λᵀ, with L from a {@link Triangle}. */
+/** The posterior by an n × n factorisation: Σ = Λ·Wᵀ·W·Λᵀ, with W from {@link LeastSquares}. */
 final class StateSpaceSolution implements Solution {
   /** The error that rounding may leave in the mean, in posterior sds, or relative to the cost. */
   private static final double TOLERANCE = 1e-8;
@@ -23,65 +23,73 @@ final class StateSpaceSolution implements Solution {
   private static final int MOST_REFINEMENTS = 3;
 
   private final BlockPrior prior;
-  private final Matrix inverse;
+  private final InverseRoot root;
   private final Matrix z;
   private final double logDeterminant;
   private final Supplier<double[]> whitenedVariances;
   private final Supplier<double[]> marginalVariances;
   private double cost;
 
-  private StateSpaceSolution(Triangle triangle, BlockPrior prior, Stack readings) {
+  private StateSpaceSolution(LeastSquares problem, BlockPrior prior, Stack readings) {
     this.prior = prior;
-    z = triangle.solve();
-    cost = triangle.cost();
-    inverse = triangle.factor();
-    logDeterminant =
-        Cholesky.logDeterminant(inverse) + readings.parts().stream().mapToDouble(Readings::logDeterminant).sum();
-    Cholesky.invert(inverse);
-    whitenedVariances = Workspace.lazy(() -> inverse.t().rowSquares());
+    root = problem.root();
+    z = problem.w().copy();
+    z.scale(-1);
+    root.applyTransposed(z);
+    cost = problem.cost();
+    logDeterminant = root.logDeterminant() + readings.parts().stream().mapToDouble(Readings::logDeterminant).sum();
+    whitenedVariances = Workspace.lazy(root::inverseDiagonal);
     marginalVariances = Workspace.lazy(this::diagonal);
   }
 
   /**
    * Solves for e, given readings of x = state(e).
    *
-   * @param gram the lower triangle of [J | c]ᵀ·R⁻¹·[J | c] for x, which is consumed
+   * @param gram makes the lower triangle of [J | c]ᵀ·R⁻¹·[J | c] for x, if it is needed
    */
-  static StateSpaceSolution of(Stack readingsOfState, Matrix gram, Affine state, BlockPrior prior) {
-    double[] squares = gram.diagonal();
+  static StateSpaceSolution of(Stack readingsOfState, Supplier<Matrix> gram, Affine state, BlockPrior prior) {
     Stack readings = readingsOfState.after(state);
-    Triangle quick = Triangle.byCholesky(NormalEquations.after(gram, state), prior);
-    Triangle triangle = quick != null ? quick : Triangle.byQr(readings, prior);
-    StateSpaceSolution solution = new StateSpaceSolution(triangle, prior, readings);
+    LeastSquares banded = LeastSquares.bySkyline(readings, prior);
+    if (banded != null) {
+      return new StateSpaceSolution(banded, prior, readings).refined(readings);
+    }
+    Matrix matrix = gram.get();
+    double[] squares = matrix.diagonal();
+    LeastSquares quick = LeastSquares.byCholesky(NormalEquations.after(matrix, state), prior);
+    if (quick == null) {
+      return new StateSpaceSolution(LeastSquares.byQr(readings, prior), prior, readings).refined(readings);
+    }
+    StateSpaceSolution solution = new StateSpaceSolution(quick, prior, readings);
     // Sums of this size have cancelled to give the gradient and the cost.
     double[] x = state.at(solution.mean());
-    double cancelled = squares[x.length] + IntStream.range(0, x.length).mapToDouble(j -> squares[j] * x[j] * x[j]).sum();
-    if (quick == null
-        || (long) readings.size() * x.length <= ALWAYS_REFINED
-        || Linalg.EPSILON * Math.sqrt(triangle.condition() * cancelled) > 10 * TOLERANCE
-        || Linalg.EPSILON * cancelled > TOLERANCE * Math.max(1, solution.cost)) {
-      solution.refine(readings);
-    }
-    return solution;
+    double[] centre = state.constant();
+    double cancelled =
+        squares[x.length]
+            + IntStream.range(0, x.length).mapToDouble(j -> squares[j] * (x[j] * x[j] + centre[j] * centre[j])).sum();
+    boolean doubtful =
+        Linalg.EPSILON * Math.sqrt(quick.condition() * cancelled) > 10 * TOLERANCE
+            || Linalg.EPSILON * cancelled > TOLERANCE * Math.max(1, solution.cost);
+    return doubtful || (long) readings.size() * x.length <= ALWAYS_REFINED ? solution.refined(readings) : solution;
   }
 
   /** Newton steps on a gradient that is summed in twice the working precision. */
-  private void refine(Stack readings) {
+  private StateSpaceSolution refined(Stack readings) {
     for (int step = 0; step < MOST_REFINEMENTS; step++) {
       NormalEquations.Slope slope = NormalEquations.slope(readings, mean());
       try (Matrix gradient = Matrix.row(slope.gradient())) {
         prior.colourTransposed(gradient);
-        properElements().forEach(j -> gradient.add(0, j, z.get(0, j)));
-        Blas.trmm(inverse, gradient.t());
+        prior.proper().forEach(j -> gradient.add(0, j, z.get(0, j)));
+        root.apply(gradient);
         double gain = gradient.sumOfSquares();
         cost = slope.misfit() + priorCost() - gain;
-        Blas.trmm(inverse.t(), gradient.t());
+        root.applyTransposed(gradient);
         Blas.axpy(-1, gradient, z);
         if (gain < TOLERANCE * TOLERANCE) {
-          return;
+          break;
         }
       }
     }
+    return this;
   }
 
   @Override
@@ -104,7 +112,7 @@ final class StateSpaceSolution implements Solution {
 
   @Override
   public double priorCost() {
-    return properElements().mapToDouble(j -> Math.pow(z.get(0, j), 2)).sum();
+    return prior.proper().mapToDouble(j -> Math.pow(z.get(0, j), 2)).sum();
   }
 
   @Override
@@ -126,12 +134,11 @@ final class StateSpaceSolution implements Solution {
   private double[] diagonal() {
     if (prior.blocks().isEmpty()) {
       double[] variance = whitenedVariances.get().clone();
-      properElements().forEach(j -> variance[j] *= prior.sd(j) * prior.sd(j));
+      prior.proper().forEach(j -> variance[j] *= prior.sd(j) * prior.sd(j));
       return variance;
     }
-    try (Matrix root = inverse.copy()) {
-      prior.colour(root);
-      return root.t().rowSquares();
+    try (Matrix whole = Matrix.identity(prior.size())) {
+      return rootTimes(whole).t().rowSquares();
     }
   }
 
@@ -154,22 +161,18 @@ final class StateSpaceSolution implements Solution {
     return rootTimes(timesRoot(rows));
   }
 
-  /** F·V, where V = Λ·L⁻ᵀ is a root of Σ. */
+  /** F·V, where V = Λ·Wᵀ is a root of Σ. */
   Matrix timesRoot(Matrix rows) {
     Matrix image = rows.copy();
     prior.colourTransposed(image);
-    Tiled.trmm(inverse, image.t());
+    root.apply(image);
     return image;
   }
 
   /** Replaces each row v by V·v, and returns the matrix. */
   Matrix rootTimes(Matrix rows) {
-    Tiled.trmm(inverse.t(), rows.t());
+    root.applyTransposed(rows);
     prior.colour(rows);
     return rows;
-  }
-
-  private IntStream properElements() {
-    return IntStream.range(0, prior.size()).filter(j -> !prior.flat(j));
   }
 }

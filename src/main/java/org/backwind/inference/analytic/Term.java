@@ -89,7 +89,7 @@ record Term(MatrixSource given, Supplier<MatrixSource> matrix, Affine source, in
       matrix.read((int) (sample * matrix.rows() / SAMPLED_ROWS), 1, row);
       found += Arrays.stream(row).filter(value -> value != 0).count();
     }
-    SparseMatrix sparse = found * matrix.rows() / SAMPLED_ROWS > limit ? null : SparseMatrix.ifAtMost(matrix, limit);
+    SparseMatrix sparse = found * matrix.rows() / SAMPLED_ROWS > 2 * limit ? null : SparseMatrix.ifAtMost(matrix, limit);
     return sparse == null ? matrix : sparse;
   }
 }
