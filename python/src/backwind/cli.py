@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from backwind._documents import map_files
+from backwind._text import as_text
 from backwind.client import Client
 from backwind.errors import BackwindError
 from backwind.job import Job
@@ -81,9 +82,13 @@ def _run(client: Client, arguments: argparse.Namespace) -> None:
         job = client.submit(_read(path, [path.parent, *arguments.data], confined=bundled))
     if arguments.no_wait:
         print(job.id)
-    else:
+        return
+    try:
         print(f"job {job.id}", file=sys.stderr)
         _report(job, arguments)
+    except KeyboardInterrupt:
+        job.abandon()
+        raise
 
 
 def _read(path: Path, folders: Sequence[Path], *, confined: bool) -> dict[str, Any]:
@@ -130,7 +135,7 @@ def _report(job: Job, arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps(result.raw, indent=2))
     else:
-        print(result.brief().to_string(float_format="{:.6g}".format, na_rep=""))
+        print(as_text(result.brief(), most_rows=None))
         for finding in result.findings:
             print(f"\n{finding}")
     if arguments.output:

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from backwind._text import as_text
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -69,7 +71,7 @@ class Diagnostics:
 
     def __repr__(self) -> str:
         parts = [self.totals, self.sites, self.without_site, self.with_site]
-        shown = [repr(table) for table in parts if not table.empty]
+        shown = [as_text(table) for table in parts if not table.empty]
         return "\n\n".join([*shown, f"leave one out: {self.leave_one_out}"])
 
     @property

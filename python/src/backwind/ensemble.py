@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 
 import pandas as pd
 
+from backwind._text import as_text
 from backwind.errors import BackwindError
 from backwind.result import Result
 
@@ -21,7 +22,10 @@ class Ensemble(Mapping[Hashable, Result]):
 
     def summary(self, *names: str) -> pd.DataFrame:
         """These names, or the totals and quantities, indexed by member, name and label."""
-        tables = {key: one.summary(*(names or one.headline())) for key, one in self.items()}
+        return self._stack(lambda result: result.summary(*(names or result.headline())))
+
+    def _stack(self, tabulate: Callable[[Result], pd.DataFrame]) -> pd.DataFrame:
+        tables = {key: tabulate(result) for key, result in self.items()}
         if not tables:
             return pd.DataFrame()
         table = pd.concat(tables)
@@ -39,4 +43,4 @@ class Ensemble(Mapping[Hashable, Result]):
 
     def __repr__(self) -> str:
         failures = [f"{key}: {error}" for key, error in self.errors.items()]
-        return "\n".join([repr(self.summary()), *failures])
+        return "\n".join([as_text(self._stack(Result.brief)), *failures])

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from backwind._text import as_text
 from backwind.diagnostics import Finding
 
 _KINDS = {"variables": "variable", "totals": "total", "quantities": "quantity"}
@@ -60,7 +61,7 @@ class Estimate:
         return pd.DataFrame(columns, index=pd.Index(self.labels, name="label"))
 
     def __repr__(self) -> str:
-        return f"{self.name}{f' ({self.units})' if self.units else ''}\n{self.table()}"
+        return f"{self.name}{f' ({self.units})' if self.units else ''}\n{as_text(self.table())}"
 
     def _numbers(self, values: Any) -> NDArray[np.float64]:
         return np.array(values, dtype=float) if values else np.full(len(self.raw["labels"]), np.nan)
@@ -110,4 +111,4 @@ class Estimates:
         return table[[column for column in wanted if column in table]]
 
     def __repr__(self) -> str:
-        return "\n".join([repr(self.brief()), *map(str, self.findings)])
+        return "\n".join([as_text(self.brief()), *map(str, self.findings)])

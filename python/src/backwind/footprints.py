@@ -90,7 +90,10 @@ def from_footprints(
     if by_site:
         coords["site"] = row, np.repeat(list(sites), [len(each) for each in sites.values()])
     seconds = np.diff(np.append(np.maximum(starts, start), end)) / np.timedelta64(1, "s")
-    field = {"priorFlux": np.average(maps, axis=0, weights=seconds), "basis": cells}
+    field = {
+        "priorFlux": np.average(maps, axis=0, weights=seconds),
+        "basis": xr.DataArray(cells, {axis: target[axis].values for axis in ("lat", "lon")}),
+    }
     grid = {
         "lat": target["lat"].values,
         "lon": target["lon"].values,

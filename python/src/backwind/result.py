@@ -54,7 +54,7 @@ class Result(Estimates):
 
     def arrays(self) -> dict[str, tuple[int, ...]]:
         """The shape of each array that `array` can fetch."""
-        return {each["name"]: tuple(each["shape"]) for each in self._get("arrays").json()["items"]}
+        return {each["name"]: tuple(each["shape"]) for each in self._get("arrays").json()}
 
     def array(self, name: str) -> NDArray[Any]:
         """One array, such as `covariance`, `averagingKernel`, `draws.flux` or `fit.residual`."""
