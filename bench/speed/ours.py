@@ -1,0 +1,77 @@
+"""Runs a problem on Backwind, with default settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+import backwind
+from backwind._documents import map_files
+from local_server import Server, running
+from speed import generate
+from speed.measures import describe_draws, peak_memory
+from speed.problem import Problem
+
+
+class Backwind:
+    def __init__(self, server: Server, seed: int) -> None:
+        self.server, self.seed = server, seed
+        self.client = backwind.Client(server.url, progress=False)
+        self._solved: set[str] = set()
+
+    def job(self, problem: Problem, **sampling: Any) -> dict[str, Any]:
+        """The job with its files uploaded, and none of its own settings for the sampler."""
+        ids: dict[str, str] = {}
+
+        def upload(name: str) -> str:
+            if name not in ids:
+                ids[name] = self.client.upload(problem.path(name))
+            return ids[name]
+
+        return dict(map_files(problem.job, upload)) | {"sampling": {"seed": self.seed, **sampling}}
+
+    def _warm_up(self) -> None:
+        """Lets the JVM compile both engines, on other problems than those measured."""
+        for name in generate.SMALL:
+            for seed in (1001, 1002):
+                self.solve(self.job(generate.problem(name, seed)))
+
+    def solve(self, job: dict[str, Any]) -> backwind.Result:
+        return self.client.submit(job).result(allow_unconverged=True)
+
+    def measure(self, problem: Problem) -> dict[str, Any]:
+        if not self._solved:
+            self._warm_up()
+        first = problem.name.removesuffix(generate.AGAIN)
+        if first != problem.name and first not in self._solved:
+            self.solve(self.job(generate.problem(first, self.seed)))
+        self._solved.add(problem.name)
+        job = self.job(problem)
+        with peak_memory(self.server.pid) as peak:
+            results = [self.solve(job)]
+        # An exact job is not repeated, since the server would answer from what it kept.
+        if not problem.exact and _seconds(results[0]) < 20:
+            results += [self.solve(job | {"sampling": {"seed": self.seed + k}}) for k in (1, 2)]
+        result = sorted(results, key=_seconds)[len(results) // 2]
+        run: dict[str, Any] = {"seconds": _seconds(result), **peak}
+        run["size"] = result.statistics["observationsUsed"], len(result.summary(*job["priors"]))
+        if problem.exact:
+            table = result.summary(*job["priors"], *job.get("totals", {}))
+            return run | {"mean": table["mean"].to_numpy(), "sd": table["sd"].to_numpy()}
+        draws = np.concatenate([result.array(f"draws.{name}") for name in job["priors"]], axis=2)
+        run["unconverged"] = sum(each.job.status == "unconverged" for each in results)
+        run["allSeconds"] = [_seconds(each) for each in results]
+        return run | describe_draws(draws) | {"divergences": result.statistics["divergences"]}
+
+
+def _seconds(result: backwind.Result) -> float:
+    return float(result.provenance["solveSeconds"])
+
+
+@contextmanager
+def started(seed: int) -> Iterator[Backwind]:
+    with running() as server:
+        yield Backwind(server, seed)

@@ -1,0 +1,1 @@
+"""One chain of each peer sampler."""
