@@ -29,8 +29,8 @@ import org.backwind.model.expression.Operator;
 import org.backwind.model.expression.ScalarFunction;
 
 /**
- * The world after some interventions, as functions of the variables as they were. Each variable is a
- * function of its parents and its own noise. The noise is read off the old values and kept, so a
+ * The world after some interventions, as functions of the variables as they were. Each variable is
+ * a function of its parents and its own noise. The noise is read off the old values and kept, so a
  * descendant stays at the same quantile of its changed prior, and nothing else moves.
  */
 final class Counterfactual {
@@ -41,7 +41,8 @@ final class Counterfactual {
       List<Intervention> own =
           interventions.stream().filter(i -> i.variable().equals(variable.name())).toList();
       boolean whole = own.stream().mapToInt(i -> i.positions().length).sum() == variable.size();
-      boolean follows = !whole && !Collections.disjoint(variable.prior().parents(), changed.keySet());
+      boolean follows =
+          !whole && !Collections.disjoint(variable.prior().parents(), changed.keySet());
       Expression value = follows ? withSameNoise(variable) : variable.reference();
       for (Intervention intervention : own) {
         value = Expressions.replace(value, intervention.positions(), intervention.value());

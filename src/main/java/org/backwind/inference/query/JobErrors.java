@@ -47,7 +47,8 @@ final class JobErrors {
             scores[draw * size + i] = column[draw];
           }
         });
-    double[] z = together ? NormalVector.correlate(noise, Marginals.covariance(scores, size), size) : noise;
+    double[] z =
+        together ? NormalVector.correlate(noise, Marginals.covariance(scores, size), size) : noise;
     double[] values = new double[z.length];
     for (int k = 0; k < z.length; k++) {
       // A draw itself and not a value between two, which a discrete term could not take.
@@ -58,12 +59,14 @@ final class JobErrors {
   }
 
   /** A job that is tied to no other keeps its joint draws, picked at random. */
-  static double[] resampled(Marginals job, Expression terms, int count, UniformRandomProvider random) {
+  static double[] resampled(
+      Marginals job, Expression terms, int count, UniformRandomProvider random) {
     int size = terms.size();
     double[] draws = job.sample(terms);
     double[] values = new double[count * size];
     for (int point = 0; point < count; point++) {
-      System.arraycopy(draws, random.nextInt(draws.length / size) * size, values, point * size, size);
+      System.arraycopy(
+          draws, random.nextInt(draws.length / size) * size, values, point * size, size);
     }
     return values;
   }

@@ -24,9 +24,9 @@ import org.backwind.model.simulation.Points;
 import org.backwind.model.simulation.RandomStreams;
 
 /**
- * One total or quantity across jobs. Each slot has a standard normal noise in each job, and those of
- * one slot correlate as stated. The jobs' own draws are never paired by position, so that a shared
- * seed cannot correlate them.
+ * One total or quantity across jobs. Each slot has a standard normal noise in each job, and those
+ * of one slot correlate as stated. The jobs' own draws are never paired by position, so that a
+ * shared seed cannot correlate them.
  */
 final class JointEstimate {
   private static final int USUAL_VALUES = 1 << 21;
@@ -57,12 +57,14 @@ final class JointEstimate {
     this.query = query;
     this.subject = subject;
     this.covariance = covariance;
-    terms = new JointTerms(jobs.stream().map(Marginals::model).toList(), query, subject.expression());
+    terms =
+        new JointTerms(jobs.stream().map(Marginals::model).toList(), query, subject.expression());
     sides = terms.sides();
     together = covariance || !terms.elementwise();
     int n = sides.size();
     correlation = new double[n * n];
-    Arrays.setAll(correlation, k -> query.correlation()[sides.get(k / n).job()][sides.get(k % n).job()]);
+    Arrays.setAll(
+        correlation, k -> query.correlation()[sides.get(k / n).job()][sides.get(k % n).job()]);
   }
 
   Estimate estimate(String pointer, long seed) {
@@ -80,12 +82,16 @@ final class JointEstimate {
       Marginals job = jobs.get(side.job());
       if (untied(s) && !job.normal(side.expression())) {
         String name = side.reference().name();
-        values.put(name, JobErrors.resampled(job, side.expression(), count, RandomStreams.of(seed, name)));
+        values.put(
+            name, JobErrors.resampled(job, side.expression(), count, RandomStreams.of(seed, name)));
       }
     }
     double[] draws = new Points(count, values).evaluate(terms.outer());
     return Estimate.sampled(
-            subject, Convergence.ofElements(draws, 1, count), Moments.missing(size), Estimate.Origin.RESAMPLED)
+            subject,
+            Convergence.ofElements(draws, 1, count),
+            Moments.missing(size),
+            Estimate.Origin.RESAMPLED)
         .with(covariance ? Marginals.covariance(draws, size) : null, null, null);
   }
 
@@ -109,7 +115,8 @@ final class JointEstimate {
               pointer,
               ("%s and %s have none of its terms in common, so their correlation has nothing to act"
                       + " on; use one term from each job, or give their totals the same names")
-                  .formatted(query.jobs().get(sides.get(b).job()), query.jobs().get(sides.get(a).job())));
+                  .formatted(
+                      query.jobs().get(sides.get(b).job()), query.jobs().get(sides.get(a).job())));
         }
       }
     }
@@ -117,19 +124,28 @@ final class JointEstimate {
 
   private boolean untied(int side) {
     int n = sides.size();
-    return IntStream.range(0, n).allMatch(other -> other == side || correlation[side * n + other] == 0);
+    return IntStream.range(0, n)
+        .allMatch(other -> other == side || correlation[side * n + other] == 0);
   }
 
   private boolean linear() {
     List<Variable> unknowns =
         sides.stream()
-            .map(s -> new Variable(s.reference().name(), Prior.of(Family.FLAT), Collections.nCopies(s.slots().length, ""), null))
+            .map(
+                s ->
+                    new Variable(
+                        s.reference().name(),
+                        Prior.of(Family.FLAT),
+                        Collections.nCopies(s.slots().length, ""),
+                        null))
             .toList();
     return sides.stream().allMatch(side -> jobs.get(side.job()).normal(side.expression()))
         && Affine.of(terms.outer(), Layout.of(unknowns)) != null;
   }
 
-  /** The response to no noise is the mean, and the responses to each unit of noise give the spread. */
+  /**
+   * The response to no noise is the mean, and the responses to each unit of noise give the spread.
+   */
   private Estimate exact() {
     int n = sides.size();
     int size = subject.expression().size();
@@ -144,9 +160,12 @@ final class JointEstimate {
     Arrays.setAll(sd, i -> Math.sqrt(productSum(responses, size, i, i)));
     double[] products =
         covariance
-            ? IntStream.range(0, size * size).mapToDouble(k -> productSum(responses, size, k / size, k % size)).toArray()
+            ? IntStream.range(0, size * size)
+                .mapToDouble(k -> productSum(responses, size, k / size, k % size))
+                .toArray()
             : null;
-    return Estimate.exact(subject, new Moments(mean, sd), Moments.missing(size)).with(products, null, null);
+    return Estimate.exact(subject, new Moments(mean, sd), Moments.missing(size))
+        .with(products, null, null);
   }
 
   private static double productSum(double[] rows, int size, int i, int j) {
@@ -167,8 +186,12 @@ final class JointEstimate {
       int[] slots = side.slots();
       int position = s;
       double[] own = new double[count * slots.length];
-      Arrays.setAll(own, k -> tied[(k / slots.length * terms.slots() + slots[k % slots.length]) * n + position]);
-      values.put(side.reference().name(), JobErrors.fromNoise(jobs.get(side.job()), side.expression(), own, together));
+      Arrays.setAll(
+          own,
+          k -> tied[(k / slots.length * terms.slots() + slots[k % slots.length]) * n + position]);
+      values.put(
+          side.reference().name(),
+          JobErrors.fromNoise(jobs.get(side.job()), side.expression(), own, together));
     }
     return values;
   }

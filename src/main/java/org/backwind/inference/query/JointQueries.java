@@ -15,7 +15,9 @@ import org.backwind.model.ModelException;
 
 /** Answers questions across jobs. Each answer is the same whatever else is asked with it. */
 public final class JointQueries {
-  /** The noise, before and after it is tied, the jobs' values and the result, on and off the heap. */
+  /**
+   * The noise, before and after it is tied, the jobs' values and the result, on and off the heap.
+   */
   private static final int COPIES = 6;
 
   private JointQueries() {}
@@ -25,7 +27,8 @@ public final class JointQueries {
    * @throws ModelException if the correlation has no meaning for an expression, or it is too large
    */
   public static Answer answer(List<Posterior> posteriors, JointQuery query, long seed) {
-    List<Marginals> jobs = posteriors.stream().map(posterior -> Marginals.of(posterior, seed)).toList();
+    List<Marginals> jobs =
+        posteriors.stream().map(posterior -> Marginals.of(posterior, seed)).toList();
     Map<String, Estimate> quantities = estimates(jobs, query, false, seed);
     Stream<Finding> unconverged =
         IntStream.range(0, jobs.size())
@@ -45,10 +48,12 @@ public final class JointQueries {
     Map<String, Estimate> estimates = new LinkedHashMap<>();
     for (Derived subject : totals ? query.totals() : query.quantities()) {
       String pointer =
-          (totals ? "/totals/" : "/quantities/") + subject.name().replace("~", "~0").replace("/", "~1");
+          (totals ? "/totals/" : "/quantities/")
+              + subject.name().replace("~", "~0").replace("/", "~1");
       boolean covariance = totals && subject.expression().size() <= Marginals.MOST_COVARYING;
       estimates.put(
-          subject.name(), new JointEstimate(jobs, query, subject, covariance).estimate(pointer, seed));
+          subject.name(),
+          new JointEstimate(jobs, query, subject, covariance).estimate(pointer, seed));
     }
     return estimates;
   }

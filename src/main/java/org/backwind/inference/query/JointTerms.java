@@ -75,12 +75,17 @@ final class JointTerms {
       List.copyOf(byJob.keySet()).forEach(job -> parts.forEach(part -> add(byJob, job, part)));
     }
     Map<Expression, Expression> replacements = new IdentityHashMap<>();
-    byJob.forEach((job, terms) -> addSide(job, List.copyOf(terms.values()), paired, parts, replacements));
+    byJob.forEach(
+        (job, terms) -> addSide(job, List.copyOf(terms.values()), paired, parts, replacements));
     outer = Parts.replace(expression, replacements);
     elementwise =
         paired
             && Expressions.nodes(List.of(outer)).stream()
-                .allMatch(n -> n instanceof Elementwise || n instanceof Constant || n instanceof Reference);
+                .allMatch(
+                    n ->
+                        n instanceof Elementwise
+                            || n instanceof Constant
+                            || n instanceof Reference);
   }
 
   List<Side> sides() {
@@ -96,7 +101,9 @@ final class JointTerms {
     return outer;
   }
 
-  /** Whether each element uses one slot only, so that the correlations within a job do not matter. */
+  /**
+   * Whether each element uses one slot only, so that the correlations within a job do not matter.
+   */
   boolean elementwise() {
     return elementwise;
   }
@@ -109,7 +116,8 @@ final class JointTerms {
                     n instanceof Reference
                         || n instanceof Gather
                         || (n instanceof Reduction r && r.kind() == Reduction.Kind.SUM))
-        && Expressions.variables(node).stream().map(name -> input(name).job()).distinct().count() == 1;
+        && Expressions.variables(node).stream().map(name -> input(name).job()).distinct().count()
+            == 1;
   }
 
   private Input input(String name) {
@@ -136,7 +144,10 @@ final class JointTerms {
 
   private @Nullable Expression member(int job, String name) {
     Model model = models.get(job);
-    return Stream.of(model.variables().stream().map(Marginals::subject).toList(), model.totals(), model.quantities())
+    return Stream.of(
+            model.variables().stream().map(Marginals::subject).toList(),
+            model.totals(),
+            model.quantities())
         .flatMap(List::stream)
         .filter(subject -> subject.name().equals(name))
         .map(Derived::expression)
@@ -149,14 +160,19 @@ final class JointTerms {
       String member = input(reference.name()).member();
       return IntStream.range(0, node.size()).mapToObj(i -> member + "[" + i + "]").toList();
     }
-    List<String> all = node.arguments().stream().flatMap(argument -> names(argument).stream()).toList();
+    List<String> all =
+        node.arguments().stream().flatMap(argument -> names(argument).stream()).toList();
     return node instanceof Gather gather
         ? Arrays.stream(gather.positions()).mapToObj(all::get).toList()
         : List.of("sum" + all);
   }
 
   private void addSide(
-      int job, List<Term> terms, boolean paired, List<Expression> parts, Map<Expression, Expression> into) {
+      int job,
+      List<Term> terms,
+      boolean paired,
+      List<Expression> parts,
+      Map<Expression, Expression> into) {
     List<String> all = terms.stream().flatMap(term -> term.names().stream()).toList();
     Map<String, Integer> position = new HashMap<>();
     int[] kept =
@@ -165,9 +181,13 @@ final class JointTerms {
             .toArray();
     int[] own =
         Arrays.stream(kept)
-            .map(k -> slots.computeIfAbsent(paired ? Integer.toString(k) : all.get(k), name -> slots.size()))
+            .map(
+                k ->
+                    slots.computeIfAbsent(
+                        paired ? Integer.toString(k) : all.get(k), name -> slots.size()))
             .toArray();
-    Side side = new Side(job, Expressions.gather(terms.stream().map(Term::expression).toList(), kept), own);
+    Side side =
+        new Side(job, Expressions.gather(terms.stream().map(Term::expression).toList(), kept), own);
     sides.add(side);
     for (Expression part : parts) {
       if (jobOf(part) == job) {
@@ -177,7 +197,9 @@ final class JointTerms {
                 ? side.reference()
                 : Expressions.gather(
                     side.reference(),
-                    names(part).stream().mapToInt(name -> Objects.requireNonNull(position.get(name))).toArray()));
+                    names(part).stream()
+                        .mapToInt(name -> Objects.requireNonNull(position.get(name)))
+                        .toArray()));
       }
     }
   }

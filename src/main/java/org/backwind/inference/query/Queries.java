@@ -35,7 +35,10 @@ public final class Queries {
     Counterfactual world = new Counterfactual(model, query.interventions());
     boolean intervenes = !query.interventions().isEmpty();
     List<Derived> variables =
-        model.variables().stream().filter(v -> world.changes(v.reference())).map(Marginals::subject).toList();
+        model.variables().stream()
+            .filter(v -> world.changes(v.reference()))
+            .map(Marginals::subject)
+            .toList();
     Map<String, Estimate> quantities =
         marginals.estimates(world.of(join(intervenes, model.quantities(), query.quantities())));
     Observations observations = model.observations();
@@ -49,7 +52,9 @@ public final class Queries {
                 Finding.unconverged(posterior, "The job"),
                 design ? Stream.empty() : Finding.undefined(quantities))
             .toList(),
-        intervenes && observations != null ? new SiteResponse(marginals, observations, world).measure() : null);
+        intervenes && observations != null
+            ? new SiteResponse(marginals, observations, world).measure()
+            : null);
   }
 
   private static List<Derived> join(boolean both, List<Derived> ofJob, List<Derived> ofQuery) {
@@ -59,7 +64,8 @@ public final class Queries {
   /** Roughly, at the peak and beyond what the posterior holds. */
   public static long memoryBytes(Posterior posterior, Query query) {
     Marginals marginals = Marginals.of(posterior, 0);
-    long width = query.interventions().isEmpty() ? 1 : Layout.of(posterior.model().variables()).size();
+    long width =
+        query.interventions().isEmpty() ? 1 : Layout.of(posterior.model().variables()).size();
     for (Derived subject : join(true, query.totals(), query.quantities())) {
       width = Math.max(width, heldWidth(subject.expression()));
     }

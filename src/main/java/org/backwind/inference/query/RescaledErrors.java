@@ -11,9 +11,9 @@ import org.backwind.model.ModelError;
 import org.backwind.model.ModelException;
 import org.backwind.model.Observations;
 import org.backwind.model.error.ErrorCovariance;
+import org.backwind.model.simulation.HeapProducts;
 import org.backwind.model.simulation.Points;
 import org.backwind.model.simulation.Prediction;
-import org.backwind.model.simulation.HeapProducts;
 
 /**
  * The observations under an intervention that also changes their errors, such as a flux that scales
@@ -43,10 +43,14 @@ final class RescaledErrors {
   RescaledErrors(Observations observations, Points draws, Counterfactual world) {
     this.observations = observations;
     before = new Prediction(observations, draws);
-    after = new Prediction(observations, draws.count(), e -> draws.values(world.of(e)), HeapProducts::of);
+    after =
+        new Prediction(
+            observations, draws.count(), e -> draws.values(world.of(e)), HeapProducts::of);
     rows =
         IntStream.range(0, observations.rows())
-            .filter(row -> Double.isFinite(observations.values()[row] + observations.errors().sd()[row]))
+            .filter(
+                row ->
+                    Double.isFinite(observations.values()[row] + observations.errors().sd()[row]))
             .toArray();
   }
 
@@ -59,16 +63,23 @@ final class RescaledErrors {
     }
     ModelError.Persistence persistence = model.persistence();
     return Stream.concat(
-            Stream.of(errors.weight(), model.sd().source(), persistence == null ? null : persistence.timescale()),
+            Stream.of(
+                errors.weight(),
+                model.sd().source(),
+                persistence == null ? null : persistence.timescale()),
             observations.terms().stream()
-                .filter(term -> model.scale() != ModelError.Scale.CONSTANT && model.of().contains(term.name()))
+                .filter(
+                    term ->
+                        model.scale() != ModelError.Scale.CONSTANT
+                            && model.of().contains(term.name()))
                 .map(Observations.Term::source))
         .filter(Objects::nonNull)
         .anyMatch(world::changes);
   }
 
   static int draws(Observations observations) {
-    long entries = observations.terms().stream().mapToLong(t -> HeapProducts.cost(t.sensitivity())).sum();
+    long entries =
+        observations.terms().stream().mapToLong(t -> HeapProducts.cost(t.sensitivity())).sum();
     return (int) Math.max(LEAST_DRAWS, BUDGET / (entries + (long) PER_ROW * observations.rows()));
   }
 
@@ -113,7 +124,8 @@ final class RescaledErrors {
     Arrays.setAll(variances, k -> Math.max(variances[k], LEAST_VARIANCE));
     if (!(prediction.weight(draw) > 0) || !errors.update(variances, prediction.timescale(draw))) {
       throw new ModelException(
-          "/intervene", "this leaves an error's sd undefined, or its weight or timescale not positive");
+          "/intervene",
+          "this leaves an error's sd undefined, or its weight or timescale not positive");
     }
     return errors;
   }

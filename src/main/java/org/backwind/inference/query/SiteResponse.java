@@ -25,11 +25,13 @@ import org.backwind.model.Observations.Term;
 import org.backwind.model.PerRow;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.simulation.Points;
 import org.backwind.model.simulation.HeapProducts;
+import org.backwind.model.simulation.Points;
 import org.jspecify.annotations.Nullable;
 
-/** What the sites would have measured: the observations, plus the change that an intervention makes. */
+/**
+ * What the sites would have measured: the observations, plus the change that an intervention makes.
+ */
 final class SiteResponse {
   private final Marginals marginals;
   private final Observations observations;
@@ -44,14 +46,18 @@ final class SiteResponse {
     this.observations = observations;
     this.world = world;
     Map<String, int[]> sites =
-        Sites.rows(observations, row -> observations.design() || !Double.isNaN(observations.values()[row]));
+        Sites.rows(
+            observations,
+            row -> observations.design() || !Double.isNaN(observations.values()[row]));
     names = List.copyOf(sites.keySet());
     List<int[]> rows = List.copyOf(sites.values());
     averages =
         SparseMatrix.ofRows(
             rows.size(),
             observations.rows(),
-            (weights, s) -> Arrays.stream(rows.get(s)).forEach(row -> weights.add(row, 1.0 / rows.get(s).length)));
+            (weights, s) ->
+                Arrays.stream(rows.get(s))
+                    .forEach(row -> weights.add(row, 1.0 / rows.get(s).length)));
   }
 
   static long memoryBytes(Model model) {
@@ -92,7 +98,8 @@ final class SiteResponse {
 
   /** Adds one term's mean change to each row's value, and returns its change at each site. */
   private Expression contribute(MatrixSource sensitivity, Expression source, double[] values) {
-    Expression change = Expressions.repeat(subtract(world.of(source), source), sensitivity.columns());
+    Expression change =
+        Expressions.repeat(subtract(world.of(source), source), sensitivity.columns());
     double[] byRow = HeapProducts.of(sensitivity, marginals.mean(change));
     Arrays.setAll(values, row -> values[row] + byRow[row]);
     return Expressions.product(bySite(sensitivity), change);

@@ -11,7 +11,9 @@ record Costs(Posterior posterior, Marginals marginals) {
   /** About a second's work. */
   private static final double COSTLY = 4e10;
 
-  /** Work on one value at a time, such as a logarithm or a read from a file, runs this much slower. */
+  /**
+   * Work on one value at a time, such as a logarithm or a read from a file, runs this much slower.
+   */
   private static final double PER_VALUE = 100;
 
   private static final double PER_SORTED_VALUE = 4000;
@@ -61,7 +63,8 @@ record Costs(Posterior posterior, Marginals marginals) {
       return fit() + gaussian.fitFlops();
     }
     boolean dense = observations.errors().covariance() != null;
-    double perDraw = 2 * fit() / PER_VALUE + PER_SORTED_VALUE * rows() + (dense ? Math.pow(rows(), 3) : 0);
+    double perDraw =
+        2 * fit() / PER_VALUE + PER_SORTED_VALUE * rows() + (dense ? Math.pow(rows(), 3) : 0);
     return Math.min(drawCount(), Rows.draws(rows())) * perDraw;
   }
 
@@ -87,11 +90,14 @@ record Costs(Posterior posterior, Marginals marginals) {
   }
 
   double covariance(int size) {
-    return moments(size) + (double) size * size * (PER_VALUE + (exact() ? unknowns() : drawCount()));
+    return moments(size)
+        + (double) size * size * (PER_VALUE + (exact() ? unknowns() : drawCount()));
   }
 
   double draws() {
-    return drawCount() * (double) unknowns() * (exact() ? 4 * PER_VALUE + unknowns() + rows() : PER_VALUE);
+    return drawCount()
+        * (double) unknowns()
+        * (exact() ? 4 * PER_VALUE + unknowns() + rows() : PER_VALUE);
   }
 
   long drawBytes(int size) {
@@ -101,6 +107,7 @@ record Costs(Posterior posterior, Marginals marginals) {
   long rowBytes() {
     long perRow = exact() ? 16 : (long) ROW_ARRAYS * Math.min(drawCount(), Rows.draws(rows()));
     long side = Math.min(rows(), unknowns());
-    return Double.BYTES * (perRow * rows() + (exact() ? 2 * side * side : 0)) + (exact() ? 0 : drawBytes(unknowns()));
+    return Double.BYTES * (perRow * rows() + (exact() ? 2 * side * side : 0))
+        + (exact() ? 0 : drawBytes(unknowns()));
   }
 }

@@ -44,7 +44,10 @@ public record Diagnostics(
 
   /** A total from another set of sites. */
   public record Alternative(
-      List<@Nullable Double> mean, List<@Nullable Double> sd, String method, @Nullable Double paretoK) {}
+      List<@Nullable Double> mean,
+      List<@Nullable Double> sd,
+      String method,
+      @Nullable Double paretoK) {}
 
   /**
    * @param logScore the sum over fitted rows of each one's log density given the others
@@ -59,7 +62,8 @@ public record Diagnostics(
 
     static LeaveOneOut of(PointScores points) {
       double[] scores = Arrays.stream(points.logDensity()).filter(Double::isFinite).toArray();
-      double worst = Arrays.stream(points.paretoK()).filter(Double::isFinite).max().orElse(Double.NaN);
+      double worst =
+          Arrays.stream(points.paretoK()).filter(Double::isFinite).max().orElse(Double.NaN);
       return new LeaveOneOut(
           points.method().text(),
           scores.length,
@@ -134,7 +138,8 @@ public record Diagnostics(
     Rows rows = Rows.of(marginals, fit);
     Map<String, TotalSupport> totals = Map.of();
     if (!model.totals().isEmpty()) {
-      Expression all = Expressions.concatenate(model.totals().stream().map(Derived::expression).toList());
+      Expression all =
+          Expressions.concatenate(model.totals().stream().map(Derived::expression).toList());
       SiteChanges changes = new SiteChanges(marginals, observations, rows, all, sampling, refit);
       totals = totals(marginals, changes.withoutEach(), changes.withEach());
     }
@@ -151,7 +156,8 @@ public record Diagnostics(
 
   static PriorInfluence influence(Marginals marginals) {
     int unknowns = Layout.of(marginals.model().variables()).size();
-    return PriorInfluence.of(marginals, Math.max(Rows.LEAST_DRAWS, MOST_INFLUENCE_VALUES / unknowns));
+    return PriorInfluence.of(
+        marginals, Math.max(Rows.LEAST_DRAWS, MOST_INFLUENCE_VALUES / unknowns));
   }
 
   private static Map<String, TotalSupport> totals(
@@ -178,7 +184,8 @@ public record Diagnostics(
     return totals;
   }
 
-  private static Map<String, Alternative> alternatives(Map<String, Refit> refits, int from, int to) {
+  private static Map<String, Alternative> alternatives(
+      Map<String, Refit> refits, int from, int to) {
     Map<String, Alternative> alternatives = new LinkedHashMap<>();
     refits.forEach(
         (site, refit) -> {

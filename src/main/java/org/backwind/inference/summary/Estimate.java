@@ -116,7 +116,9 @@ public record Estimate(
 
   /** With the parts that only some estimates have. The covariance is given row after row. */
   public Estimate with(
-      double @Nullable [] covariances, double @Nullable [] sensitivity, double @Nullable [] actual) {
+      double @Nullable [] covariances,
+      double @Nullable [] sensitivity,
+      double @Nullable [] actual) {
     int size = mean.size();
     return new Estimate(
         labels,

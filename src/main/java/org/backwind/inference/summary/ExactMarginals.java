@@ -178,7 +178,8 @@ final class ExactMarginals extends Marginals {
     Map<Expression, Expression> replacements = new IdentityHashMap<>();
     int from = 0;
     for (Expression part : parts) {
-      replacements.put(part, Expressions.gather(drawn, IntStream.range(from, from + part.size()).toArray()));
+      replacements.put(
+          part, Expressions.gather(drawn, IntStream.range(from, from + part.size()).toArray()));
       from += part.size();
     }
     var joint = Objects.requireNonNull(distribution.apply(Expressions.concatenate(parts)));
@@ -186,6 +187,7 @@ final class ExactMarginals extends Marginals {
     double[] values =
         NormalVector.draw(
             joint.mean(), joint.covariance().toArray(), count, RandomStreams.of(seed(), "parts"));
-    return new Points(count, Map.of("parts", values)).evaluate(Parts.replace(expression, replacements));
+    return new Points(count, Map.of("parts", values))
+        .evaluate(Parts.replace(expression, replacements));
   }
 }

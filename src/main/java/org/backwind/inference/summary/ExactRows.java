@@ -51,7 +51,9 @@ final class ExactRows implements Rows {
     try {
       moments =
           Workspace.scoped(
-              () -> Marginals.of(marginals.gaussian().using(use), marginals.seed()).posterior(expression));
+              () ->
+                  Marginals.of(marginals.gaussian().using(use), marginals.seed())
+                      .posterior(expression));
     } catch (ModelException undetermined) {
       // Only the rows that are gone determined a variable with a flat prior.
       moments = Moments.missing(expression.size());

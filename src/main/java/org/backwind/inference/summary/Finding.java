@@ -32,7 +32,9 @@ public record Finding(
             new Finding(
                 "unconverged",
                 List.of(),
-                job + " did not converge, so these figures may be wrong. " + String.join(" ", failures),
+                job
+                    + " did not converge, so these figures may be wrong. "
+                    + String.join(" ", failures),
                 Map.of(),
                 "Allow it more sampling.maxSeconds, or narrow the priors that the data leave open."));
   }

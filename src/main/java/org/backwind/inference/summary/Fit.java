@@ -7,9 +7,9 @@ import org.backwind.linalg.SparseMatrix;
 import org.backwind.model.Observations;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
+import org.backwind.model.simulation.HeapProducts;
 import org.backwind.model.simulation.Points.Values;
 import org.backwind.model.simulation.Prediction;
-import org.backwind.model.simulation.HeapProducts;
 
 /**
  * The modelled values at the prior and posterior means, from one pass over the sensitivity.

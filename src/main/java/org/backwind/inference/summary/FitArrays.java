@@ -93,9 +93,13 @@ final class FitArrays {
   private void addShares(String prefix, Function<Expression, double[]> mean) {
     for (Term term : observations.terms()) {
       Expression source = Expressions.repeat(term.source(), term.sensitivity().columns());
-      numbers(prefix + "." + term.name(), costs.fit(), () -> HeapProducts.of(term.sensitivity(), mean.apply(source)));
+      numbers(
+          prefix + "." + term.name(),
+          costs.fit(),
+          () -> HeapProducts.of(term.sensitivity(), mean.apply(source)));
     }
-    numbers(prefix + "Offset", costs.fit(), () -> offset(mean.apply(observations.offset().source())));
+    numbers(
+        prefix + "Offset", costs.fit(), () -> offset(mean.apply(observations.offset().source())));
   }
 
   private double[] offset(double[] values) {
@@ -112,7 +116,9 @@ final class FitArrays {
 
   /** An exact posterior's errors are known, so they need no solve. */
   private double[] errorSd() {
-    return marginals instanceof ExactMarginals exact ? exact.gaussian().errorSd() : predictive().errorSd();
+    return marginals instanceof ExactMarginals exact
+        ? exact.gaussian().errorSd()
+        : predictive().errorSd();
   }
 
   /** All four ends at the cost of one. */
@@ -134,7 +140,9 @@ final class FitArrays {
   }
 
   private void add(String name, double operations, long scratchBytes, Supplier<DataArray> maker) {
-    entries.put(name, new Entry(new int[] {observations.rows()}, costs.costly(operations), scratchBytes, maker));
+    entries.put(
+        name,
+        new Entry(new int[] {observations.rows()}, costs.costly(operations), scratchBytes, maker));
   }
 
   private double[] byRow(IntToDoubleFunction value) {

@@ -58,7 +58,8 @@ record Likelihoods(Prediction draws) {
           errors.solve(residuals);
           for (int k = 0; k < rows.length; k++) {
             double sd = 1 / Math.sqrt(precision[k] * draws.weight(draw));
-            logs[k][draw] = StandardNormal.logDensity(residuals[k] / precision[k] / sd) - Math.log(sd);
+            logs[k][draw] =
+                StandardNormal.logDensity(residuals[k] / precision[k] / sd) - Math.log(sd);
           }
         });
     return logs;
@@ -100,7 +101,8 @@ record Likelihoods(Prediction draws) {
           throw new IllegalStateException("the error covariance of a posterior draw is singular");
         }
       }
-      visitor.visit(draw, errors, Arrays.stream(rows).mapToDouble(row -> draws.residual(at, row)).toArray());
+      visitor.visit(
+          draw, errors, Arrays.stream(rows).mapToDouble(row -> draws.residual(at, row)).toArray());
     }
   }
 

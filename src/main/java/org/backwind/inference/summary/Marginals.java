@@ -121,7 +121,8 @@ public abstract sealed class Marginals permits ExactMarginals, SampledMarginals 
     for (Derived total : totals) {
       boolean small = total.expression().size() <= MOST_COVARYING;
       estimates.put(
-          total.name(), estimate(total).with(small ? covariance(total.expression()) : null, null, null));
+          total.name(),
+          estimate(total).with(small ? covariance(total.expression()) : null, null, null));
     }
     return estimates;
   }

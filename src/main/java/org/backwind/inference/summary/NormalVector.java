@@ -13,7 +13,8 @@ public final class NormalVector {
   private NormalVector() {}
 
   /** As draw × element. An element whose mean or variance is NaN stays NaN. */
-  static double[] draw(double[] mean, double[] covariance, int count, UniformRandomProvider random) {
+  static double[] draw(
+      double[] mean, double[] covariance, int count, UniformRandomProvider random) {
     int size = mean.length;
     double[] draws = correlate(standard(count * size, random), covariance, size);
     double[] sd = sds(covariance, size);
@@ -35,10 +36,12 @@ public final class NormalVector {
     }
     return Workspace.scoped(
         () -> {
-          SymmetricEigen eigen = SymmetricEigen.of(Matrix.of(size, size, correlation(covariance, size)));
+          SymmetricEigen eigen =
+              SymmetricEigen.of(Matrix.of(size, size, correlation(covariance, size)));
           double noise = size * Math.ulp(eigen.values()[size - 1]);
           Matrix scaled = eigen.vectors().copy();
-          scaled.scaleRows(Arrays.stream(eigen.values()).map(v -> v > noise ? Math.sqrt(v) : 0).toArray());
+          scaled.scaleRows(
+              Arrays.stream(eigen.values()).map(v -> v > noise ? Math.sqrt(v) : 0).toArray());
           Matrix root = Tiled.product(eigen.vectors().t(), scaled);
           return Tiled.product(Matrix.of(vectors.length / size, size, vectors), root).toArray();
         });

@@ -35,12 +35,14 @@ public final class Parts {
   }
 
   /** The expression with some of its nodes replaced by others of the same size. */
-  public static Expression replace(Expression expression, Map<Expression, Expression> replacements) {
+  public static Expression replace(
+      Expression expression, Map<Expression, Expression> replacements) {
     Map<Expression, Expression> rebuilt = new IdentityHashMap<>(replacements);
     for (Expression node : Expressions.nodes(List.of(expression))) {
       if (!rebuilt.containsKey(node)) {
         rebuilt.put(
-            node, node.with(node.arguments().stream().map(a -> rebuilt.getOrDefault(a, a)).toList()));
+            node,
+            node.with(node.arguments().stream().map(a -> rebuilt.getOrDefault(a, a)).toList()));
       }
     }
     return rebuilt.getOrDefault(expression, expression);

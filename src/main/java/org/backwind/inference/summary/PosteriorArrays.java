@@ -72,7 +72,9 @@ public final class PosteriorArrays {
     marginals = Marginals.of(posterior, seed);
     costs = new Costs(posterior);
     Model model = posterior.model();
-    Expression all = Expressions.concatenate(model.variables().stream().<Expression>map(Variable::reference).toList());
+    Expression all =
+        Expressions.concatenate(
+            model.variables().stream().<Expression>map(Variable::reference).toList());
     int n = all.size();
     add("covariance", costs.covariance(n), n, () -> marginals.covariance(all), n, n);
     add(
@@ -82,7 +84,10 @@ public final class PosteriorArrays {
         () -> Diagnostics.influence(marginals).averagingKernel(),
         n,
         n);
-    Stream.of(model.variables().stream().map(Marginals::subject).toList(), model.totals(), model.quantities())
+    Stream.of(
+            model.variables().stream().map(Marginals::subject).toList(),
+            model.totals(),
+            model.quantities())
         .flatMap(List::stream)
         .forEach(this::addSubject);
     Observations observations = model.observations();
@@ -123,7 +128,8 @@ public final class PosteriorArrays {
   /**
    * @param width the elements whose draws it may hold
    */
-  private void add(String name, double operations, int width, Supplier<double[]> values, int... shape) {
+  private void add(
+      String name, double operations, int width, Supplier<double[]> values, int... shape) {
     entries.put(
         name,
         new Entry(

@@ -79,7 +79,8 @@ record Predictive(double[] modelledSd, double[] errorSd, Band inner, Band outer)
   /** Evenly spaced quantiles in random order, which leave less noise in an interval than draws. */
   private static double[] stratifiedNoise(Prediction draws, long seed) {
     int count = draws.count();
-    int[] ranks = new PermutationSampler(RandomStreams.of(seed, "replicates"), count, count).sample();
+    int[] ranks =
+        new PermutationSampler(RandomStreams.of(seed, "replicates"), count, count).sample();
     double[] noise = new double[count];
     Arrays.setAll(
         noise,

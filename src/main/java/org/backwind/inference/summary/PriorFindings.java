@@ -78,7 +78,8 @@ final class PriorFindings {
       if (exact) {
         findings.checkShifts(variable.name(), estimate, true, critical);
       } else if (variable.prior().parents().isEmpty()) {
-        findings.checkAgainstPrior(variable, estimate, critical, settings.contains(variable.name()));
+        findings.checkAgainstPrior(
+            variable, estimate, critical, settings.contains(variable.name()));
       }
     }
     if (priorCost != null && priorCost.expected() >= 1) {
@@ -109,7 +110,8 @@ final class PriorFindings {
 
   private void checkCost(Misfit cost) {
     if (cost.ratio() > STRAINED && cost.chanceOfMore() < FALSE_ALARMS) {
-      conflicts.add(null, cost.ratio(), Map.of("ratio", cost.ratio()), "the variables", cost.ratio());
+      conflicts.add(
+          null, cost.ratio(), Map.of("ratio", cost.ratio()), "the variables", cost.ratio());
     }
   }
 
@@ -165,7 +167,8 @@ final class PriorFindings {
       double below = marginal.cdf(estimate.quantile(0.5, i));
       double tail = Math.max(Double.MIN_NORMAL, Math.min(below, 1 - below));
       // Next to a bound, a small tail is no conflict: the density there may be the highest.
-      double shift = bounded || !(tail < FALSE_ALARMS) ? 0 : STANDARD.inverseSurvivalProbability(tail);
+      double shift =
+          bounded || !(tail < FALSE_ALARMS) ? 0 : STANDARD.inverseSurvivalProbability(tail);
       if (shift > critical) {
         addConflict(
             element, shift, Numbers.at(estimate.mean(), i), Numbers.at(estimate.priorMean(), i));

@@ -17,10 +17,12 @@ import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Layout;
-import org.backwind.model.simulation.Points;
 import org.backwind.model.simulation.HeapProducts;
+import org.backwind.model.simulation.Points;
 
-/** How much of the posterior comes from the prior: the averaging kernel and what follows from it. */
+/**
+ * How much of the posterior comes from the prior: the averaging kernel and what follows from it.
+ */
 sealed interface PriorInfluence {
   /**
    * The change of a total's posterior mean over that of its prior mean, when the prior means of the
@@ -63,7 +65,8 @@ sealed interface PriorInfluence {
       }
       double[] moved = form.slope().times(shift);
       double[] priorMean = marginals.priorMean(total);
-      double[] undone = HeapProducts.of(Objects.requireNonNull(gaussian.averagingKernel(total)), shift);
+      double[] undone =
+          HeapProducts.of(Objects.requireNonNull(gaussian.averagingKernel(total)), shift);
       Arrays.setAll(moved, i -> (moved[i] - undone[i]) / priorMean[i]);
       return moved;
     }
@@ -119,7 +122,9 @@ sealed interface PriorInfluence {
       for (int i = 0; i < sensitivity.length; i++) {
         double sum = 0;
         for (int draw = 0; draw < count; draw++) {
-          sum += (values[draw * total.size() + i] - moments.mean()[i]) * (score[draw] - scores.mean()[0]);
+          sum +=
+              (values[draw * total.size() + i] - moments.mean()[i])
+                  * (score[draw] - scores.mean()[0]);
         }
         double error = moments.sd()[i] * scores.sd()[0] / Math.sqrt(count) / Math.abs(priorMean[i]);
         sensitivity[i] = error < MOST_ERROR ? sum / (count - 1) / priorMean[i] : Double.NaN;

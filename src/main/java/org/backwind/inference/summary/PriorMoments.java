@@ -26,9 +26,10 @@ import org.backwind.model.simulation.PriorValues;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The prior mean and sd of any expression. A variable's departure from its mean given its parents is
- * uncorrelated with all that comes before it. So if the expression is affine in its last variable,
- * that variable adds a variance and gives way to its mean. What is left over is simulated.
+ * The prior mean and sd of any expression. A variable's departure from its mean given its parents
+ * is uncorrelated with all that comes before it. So if the expression is affine in its last
+ * variable, that variable adds a variance and gives way to its mean. What is left over is
+ * simulated.
  */
 final class PriorMoments {
   private static final int SIMULATED_VALUES = 1 << 19;
@@ -43,7 +44,9 @@ final class PriorMoments {
 
   private static final int MOST_BOUNDED_AND_CORRELATED = 1000;
 
-  /** Tail shapes past which a simulated sd, or mean, says nothing. They cease to exist at ½ and 1. */
+  /**
+   * Tail shapes past which a simulated sd, or mean, says nothing. They cease to exist at ½ and 1.
+   */
   private static final double NO_SD = 0.6;
 
   private static final double NO_MEAN = 0.8;
@@ -90,7 +93,9 @@ final class PriorMoments {
     return new Moments(rest.mean(), variance);
   }
 
-  /** Of each row of weights times a variable's departure from its mean; null if not in closed form. */
+  /**
+   * Of each row of weights times a variable's departure from its mean; null if not in closed form.
+   */
   private double @Nullable [] variance(Variable variable, SparseMatrix weights) {
     Prior prior = variable.prior();
     Correlation correlation = prior.correlation();
@@ -151,11 +156,15 @@ final class PriorMoments {
     for (Variable variable : variables) {
       Prior prior = variable.prior();
       Correlation correlation = prior.correlation();
-      if (correlation != null && prior.truncated() && variable.size() > MOST_BOUNDED_AND_CORRELATED) {
+      if (correlation != null
+          && prior.truncated()
+          && variable.size() > MOST_BOUNDED_AND_CORRELATED) {
         return Moments.missing(expression.size());
       }
       if (correlation != null && (prior.truncated() || !WeightedVariance.fixed(correlation))) {
-        count = Math.min(count, CORRELATION_ENTRIES / (Math.pow(variable.size(), 2) + ENTRIES_PER_CALL));
+        count =
+            Math.min(
+                count, CORRELATION_ENTRIES / (Math.pow(variable.size(), 2) + ENTRIES_PER_CALL));
       }
     }
     int draws = (int) Math.max(LEAST_DRAWS, count);

@@ -18,8 +18,9 @@ import org.backwind.model.simulation.PriorValues;
 /**
  * How one variable's prior acts on the draws. The pull B⁻¹·(x − xₐ) is the derivative of the log
  * prior by its mean, so the covariance of any f with it is the derivative of f's posterior mean by
- * the prior mean. That gives the averaging kernel I − Cov(x, pull) with no further solve. A lognormal
- * is taken in logs, and other families are tilted exponentially. All arrays are draw × element.
+ * the prior mean. That gives the averaging kernel I − Cov(x, pull) with no further solve. A
+ * lognormal is taken in logs, and other families are tilted exponentially. All arrays are draw ×
+ * element.
  *
  * @param state x, or its log
  * @param centre xₐ, given each draw's parents
@@ -72,7 +73,8 @@ record PriorPull(int size, double[] state, double[] centre, double[] pull, boole
   }
 
   /** z ← C⁻¹·z for each draw, or NaN if C is singular. */
-  private static void decorrelate(Correlation correlation, PriorValues values, int size, double[] z) {
+  private static void decorrelate(
+      Correlation correlation, PriorValues values, int size, double[] z) {
     int count = z.length / size;
     int batch = values.fixedLengths() ? count : 1;
     try (Matrix rows = Matrix.of(count, size, z)) {

@@ -11,8 +11,8 @@ import org.backwind.model.Observations;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Findings about the errors. Under the model, residuals at the posterior mean, once whitened, are at
- * most standard normal. Each test asks for a departure that is both significant and large.
+ * Findings about the errors. Under the model, residuals at the posterior mean, once whitened, are
+ * at most standard normal. Each test asks for a departure that is both significant and large.
  */
 final class ResidualFindings {
   private static final NormalDistribution STANDARD = NormalDistribution.of(0, 1);

@@ -105,7 +105,9 @@ final class SampledRows implements Rows {
     }
     double[] gained = likelihoods.joint(independent ? without(after, before) : after);
     double[] lost = fitted == null ? likelihoods.joint(without(before, after)) : fitted;
-    return IntStream.range(0, gained.length).mapToDouble(draw -> gained[draw] - lost[draw]).toArray();
+    return IntStream.range(0, gained.length)
+        .mapToDouble(draw -> gained[draw] - lost[draw])
+        .toArray();
   }
 
   private static int[] without(int[] rows, int[] ascending) {

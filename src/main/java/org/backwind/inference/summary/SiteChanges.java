@@ -57,7 +57,9 @@ record SiteChanges(
   }
 
   private Map<String, int[]> sites(IntPredicate chosen) {
-    return observations.labels().site() == null ? new LinkedHashMap<>() : Sites.rows(observations, chosen);
+    return observations.labels().site() == null
+        ? new LinkedHashMap<>()
+        : Sites.rows(observations, chosen);
   }
 
   private static boolean[] with(boolean[] used, int[] rows, boolean use) {
@@ -76,15 +78,18 @@ record SiteChanges(
   private Refit solve(boolean[] use, boolean design, Method method, double paretoK) {
     Model old = marginals.model();
     Observations changed = Sites.using(observations, use, design);
-    Model model = new Model(old.variables(), changed, old.totals(), old.quantities(), old.conditions());
+    Model model =
+        new Model(old.variables(), changed, old.totals(), old.quantities(), old.conditions());
     Refit failed = new Refit(Moments.missing(totals.size()), Method.UNRELIABLE, paretoK);
     try {
       return Workspace.scoped(
           () -> {
             Posterior posterior = Engines.solve(model, Engine.AUTO, sampling, Monitor.NONE);
-            return posterior instanceof SampledPosterior sampled && !sampled.report().failures().isEmpty()
+            return posterior instanceof SampledPosterior sampled
+                    && !sampled.report().failures().isEmpty()
                 ? failed
-                : new Refit(Marginals.of(posterior, sampling.seed()).posterior(totals), method, paretoK);
+                : new Refit(
+                    Marginals.of(posterior, sampling.seed()).posterior(totals), method, paretoK);
           });
     } catch (ModelException undetermined) {
       return failed;

@@ -27,14 +27,16 @@ public final class Sites {
                     .computeIfAbsent(site == null ? UNNAMED : site[row], s -> IntStream.builder())
                     .add(row));
     Map<String, int[]> rows = new TreeMap<>();
-    builders.forEach((name, builder) -> rows.put(name, byTime(observations, builder.build().toArray())));
+    builders.forEach(
+        (name, builder) -> rows.put(name, byTime(observations, builder.build().toArray())));
     return rows;
   }
 
   /** The same observations with other rows in use, perhaps as a network design. */
   static Observations using(Observations old, boolean[] use, boolean design) {
     double[] values = design ? Numbers.missing(old.rows()) : old.values();
-    return new Observations(old.terms(), values, use, design, old.offset(), old.errors(), old.labels());
+    return new Observations(
+        old.terms(), values, use, design, old.offset(), old.errors(), old.labels());
   }
 
   private static int[] byTime(Observations observations, int[] rows) {

@@ -54,7 +54,8 @@ final class Summariser {
     fit =
         observations == null || observations.design()
             ? null
-            : Fit.within(exact() ? MOST_EXACT_ENTRIES : MOST_SAMPLED_ENTRIES, marginals, observations);
+            : Fit.within(
+                exact() ? MOST_EXACT_ENTRIES : MOST_SAMPLED_ENTRIES, marginals, observations);
     boolean refactors =
         model.variables().stream()
             .map(variable -> variable.prior().correlation())
@@ -62,7 +63,8 @@ final class Summariser {
     draws = refactors ? FEW_DRAWS : Math.max(FEW_DRAWS, FEW_VALUES / unknowns);
     double operations =
         model.variables().stream().mapToDouble(v -> PriorPull.operations(v, draws)).sum();
-    influence = exact() || operations <= FEW_OPERATIONS ? PriorInfluence.of(marginals, draws) : null;
+    influence =
+        exact() || operations <= FEW_OPERATIONS ? PriorInfluence.of(marginals, draws) : null;
   }
 
   private boolean exact() {
@@ -93,12 +95,15 @@ final class Summariser {
     Misfit misfit = null;
     Misfit priorCost = null;
     if (posterior instanceof GaussianPosterior gaussian) {
-      // Under the model, the data take up rows − dofs of the cost, and the prior the dofs it resists.
+      // Under the model, the data take up rows − dofs of the cost, and the prior the dofs it
+      // resists.
       boolean testable = fit != null && model.conditions().isEmpty();
       misfit = new Misfit(gaussian.misfit(), testable ? used - gaussian.dofs() : 0);
       // Errors that are too small strain the prior too, through no fault of its own.
-      double inflation = misfit.expected() >= 1 ? Math.max(1, misfit.actual() / misfit.expected()) : 1;
-      priorCost = new Misfit(gaussian.priorCost() / inflation, testable ? gaussian.dofs() - flat() : 0);
+      double inflation =
+          misfit.expected() >= 1 ? Math.max(1, misfit.actual() / misfit.expected()) : 1;
+      priorCost =
+          new Misfit(gaussian.priorCost() / inflation, testable ? gaussian.dofs() - flat() : 0);
     }
     List<Finding> findings =
         Stream.of(
@@ -108,11 +113,13 @@ final class Summariser {
                 design() ? Stream.<Finding>empty() : Finding.undefined(quantities))
             .flatMap(Function.identity())
             .toList();
-    return new Summary(marginals.engine(), variables, totals, quantities, findings, sites(), figures);
+    return new Summary(
+        marginals.engine(), variables, totals, quantities, findings, sites(), figures);
   }
 
   private int flat() {
-    return Layout.of(model.variables().stream().filter(v -> v.prior().family() == Family.FLAT).toList())
+    return Layout.of(
+            model.variables().stream().filter(v -> v.prior().family() == Family.FLAT).toList())
         .size();
   }
 
@@ -121,11 +128,14 @@ final class Summariser {
         && Math.pow(used, 3) > (exact() ? FEW_OPERATIONS / 10 : FEW_OPERATIONS * 100);
   }
 
-  /** From draws it needs them all, since its Monte Carlo error grows with the number of unknowns. */
+  /**
+   * From draws it needs them all, since its Monte Carlo error grows with the number of unknowns.
+   */
   private boolean sensitivityIsCheap() {
     Observations observations = model.observations();
     return exact()
-        ? observations == null || Fit.entries(observations) + (long) unknowns * unknowns <= MOST_EXACT_ENTRIES
+        ? observations == null
+            || Fit.entries(observations) + (long) unknowns * unknowns <= MOST_EXACT_ENTRIES
         : draws >= Math.min(marginals.draws().count(), 10 * FEW_DRAWS);
   }
 
@@ -162,10 +172,13 @@ final class Summariser {
   }
 
   private Figures sampledFigures(
-      SampledPosterior sampled, @Nullable Residuals residuals, List<Map<String, Estimate>> estimates) {
+      SampledPosterior sampled,
+      @Nullable Residuals residuals,
+      List<Map<String, Estimate>> estimates) {
     boolean known = influence != null && fit != null;
     double priorCost = known ? Objects.requireNonNull(influence).priorCost() : Double.NaN;
-    double misfit = residuals != null && residuals.rows().length == used ? residuals.misfit() : Double.NaN;
+    double misfit =
+        residuals != null && residuals.rows().length == used ? residuals.misfit() : Double.NaN;
     return new Figures(
         Numbers.orNull(all(estimates, Estimate::ess).min().orElse(Double.NaN)),
         Numbers.orNull(all(estimates, Estimate::rhat).max().orElse(Double.NaN)),

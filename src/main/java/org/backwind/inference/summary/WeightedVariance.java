@@ -45,8 +45,10 @@ final class WeightedVariance {
     if (!fixed(correlation)) {
       return null;
     }
-    double[] lengths = correlation.lengths().stream().mapToDouble(l -> ((Constant) l).at(0)).toArray();
-    Constant logSd = prior.family() == Family.LOGNORMAL ? (Constant) prior.parameters().get(1) : null;
+    double[] lengths =
+        correlation.lengths().stream().mapToDouble(l -> ((Constant) l).at(0)).toArray();
+    Constant logSd =
+        prior.family() == Family.LOGNORMAL ? (Constant) prior.parameters().get(1) : null;
     double pairs =
         IntStream.range(0, weights.rows())
             .mapToDouble(row -> Math.pow(weights.start(row + 1) - weights.start(row), 2))
@@ -56,7 +58,8 @@ final class WeightedVariance {
       double[] byFactor = Factors.lengths(correlation, lengths);
       Parallel.forEach(
           variance.length,
-          row -> variance[row] = byPairs(weights, row, sd, logSd, new Entries(correlation, byFactor)));
+          row ->
+              variance[row] = byPairs(weights, row, sd, logSd, new Entries(correlation, byFactor)));
       return variance;
     }
     if (logSd != null || (long) weights.rows() * weights.columns() > MOST_DENSE_WEIGHTS) {
@@ -68,11 +71,15 @@ final class WeightedVariance {
       scaled.scaleColumns(sd);
       applied.assign(scaled);
       matrix.apply(applied);
-      return IntStream.range(0, weights.rows()).mapToDouble(i -> Blas.dot(scaled, i, applied, i)).toArray();
+      return IntStream.range(0, weights.rows())
+          .mapToDouble(i -> Blas.dot(scaled, i, applied, i))
+          .toArray();
     }
   }
 
-  /** Lognormals whose logs correlate at ρ correlate at (e^(ρσσ′) − 1) / √((e^σ² − 1)(e^σ′² − 1)). */
+  /**
+   * Lognormals whose logs correlate at ρ correlate at (e^(ρσσ′) − 1) / √((e^σ² − 1)(e^σ′² − 1)).
+   */
   private static double byPairs(
       SparseMatrix weights, int row, double[] sd, @Nullable Constant logSd, Entries correlation) {
     int[] entries = IntStream.range(weights.start(row), weights.start(row + 1)).toArray();

@@ -73,7 +73,8 @@ public final class PriorValues {
     double[] key = key(point, element);
     if (last == null || !Arrays.equals(key, lastKey)) {
       last =
-          Marginal.of(family, parameters(point, element), lower(point, element), upper(point, element));
+          Marginal.of(
+              family, parameters(point, element), lower(point, element), upper(point, element));
       lastKey = key;
     }
     return last;

@@ -31,8 +31,8 @@ import org.backwind.model.simulation.Simulator;
 
 /**
  * Simulation-based calibration (Talts et al. 2018). If a truth comes from the prior and the data
- * from the truth, the truth's rank among posterior draws is uniform, and intervals cover it as often
- * as they claim. Unconverged replicates count like the others.
+ * from the truth, the truth's rank among posterior draws is uniform, and intervals cover it as
+ * often as they claim. Unconverged replicates count like the others.
  */
 final class Calibration {
   private static final int BINS = 10;
@@ -56,7 +56,8 @@ final class Calibration {
   static Calibration run(Model model, int replicates, int targetEss) {
     Calibration calibration = new Calibration(model, targetEss);
     // Such small jobs gain more from running side by side than from sharing the cores.
-    Parallel.forEach(replicates, k -> Parallel.alone(() -> Workspace.run(() -> calibration.replicate(k + 1))));
+    Parallel.forEach(
+        replicates, k -> Parallel.alone(() -> Workspace.run(() -> calibration.replicate(k + 1))));
     return calibration;
   }
 
@@ -64,26 +65,44 @@ final class Calibration {
     Simulator.Simulation simulation = Simulator.simulate(model, Map.of(), seed);
     Sampling sampling = new Sampling(seed, targetEss, MAX_SECONDS, null);
     Posterior posterior = Engines.solve(simulation.model(), Engine.AUTO, sampling, Monitor.NONE);
-    tally(seed, simulation, Summary.of(posterior, seed, simulation.truth()), Marginals.of(posterior, seed).thinned(RANKED_DRAWS));
+    tally(
+        seed,
+        simulation,
+        Summary.of(posterior, seed, simulation.truth()),
+        Marginals.of(posterior, seed).thinned(RANKED_DRAWS));
   }
 
-  private synchronized void tally(long seed, Simulator.Simulation simulation, Summary summary, Points draws) {
+  private synchronized void tally(
+      long seed, Simulator.Simulation simulation, Summary summary, Points draws) {
     if (!summary.failures().isEmpty()) {
       unconverged.add("seed " + seed + ": " + String.join(" ", summary.failures()));
     }
     Points truth = new Points(1, simulation.truth());
     List<Estimate> continuous = new ArrayList<>(summary.totals().values());
     for (Variable variable : model.variables()) {
-      rank(seed, variable.name(), truth.evaluate(variable.reference()), draws.evaluate(variable.reference()));
+      rank(
+          seed,
+          variable.name(),
+          truth.evaluate(variable.reference()),
+          draws.evaluate(variable.reference()));
       if (variable.prior().family() != Family.CATEGORICAL) {
         continuous.add(summary.variables().get(variable.name()));
       }
     }
-    model.totals().forEach(t -> rank(seed, t.name(), truth.evaluate(t.expression()), draws.evaluate(t.expression())));
+    model
+        .totals()
+        .forEach(
+            t ->
+                rank(
+                    seed,
+                    t.name(),
+                    truth.evaluate(t.expression()),
+                    draws.evaluate(t.expression())));
     // A fit that ignored the data would return the prior, and pass on every rank but this one.
     Observations observations = Objects.requireNonNull(simulation.model().observations());
     rank(seed, "misfit", misfits(observations, truth), misfits(observations, draws));
-    coverage.add(new double[] {inside(continuous, "0.16", "0.84"), inside(continuous, "0.025", "0.975")});
+    coverage.add(
+        new double[] {inside(continuous, "0.16", "0.84"), inside(continuous, "0.025", "0.975")});
   }
 
   private static double[] misfits(Observations observations, Points points) {
@@ -118,14 +137,16 @@ final class Calibration {
     for (Estimate estimate : estimates) {
       for (int i = 0; i < estimate.labels().size(); i++, all++) {
         double truth = Objects.requireNonNull(Objects.requireNonNull(estimate.truth()).get(i));
-        inside += truth >= quantile(estimate, lower, i) && truth <= quantile(estimate, upper, i) ? 1 : 0;
+        inside +=
+            truth >= quantile(estimate, lower, i) && truth <= quantile(estimate, upper, i) ? 1 : 0;
       }
     }
     return (double) inside / all;
   }
 
   private static double quantile(Estimate estimate, String probability, int element) {
-    return Objects.requireNonNull(Objects.requireNonNull(estimate.quantiles().get(probability)).get(element));
+    return Objects.requireNonNull(
+        Objects.requireNonNull(estimate.quantiles().get(probability)).get(element));
   }
 
   /** The least χ² p-value for uniform ranks, times the number of things ranked (Bonferroni). */
@@ -136,13 +157,17 @@ final class Calibration {
 
   private static double uniformity(int[] counts) {
     double expected = Arrays.stream(counts).sum() / (double) BINS;
-    double statistic = Arrays.stream(counts).mapToDouble(c -> Math.pow(c - expected, 2) / expected).sum();
+    double statistic =
+        Arrays.stream(counts).mapToDouble(c -> Math.pow(c - expected, 2) / expected).sum();
     return ChiSquaredDistribution.of(BINS - 1).survivalProbability(statistic);
   }
 
   /** The ranks that are least uniform, by tenths. */
   String worstRanks() {
-    var worst = ranks.entrySet().stream().min(Map.Entry.comparingByValue(Comparator.comparingDouble(Calibration::uniformity))).orElseThrow();
+    var worst =
+        ranks.entrySet().stream()
+            .min(Map.Entry.comparingByValue(Comparator.comparingDouble(Calibration::uniformity)))
+            .orElseThrow();
     return worst.getKey() + " " + Arrays.toString(worst.getValue());
   }
 

@@ -20,11 +20,14 @@ class CalibrationTest {
                   sigma: {distribution: 'uniform', lower: 0.1, upper: 1}},
          modelError: {sd: 'sigma', scale: 'modelled', of: ['flux']},
          totals: {total: {weights: {flux: [1, 1]}}}, logLikelihood: [%s]}""";
-    return Calibration.run(TestJobs.read(job.formatted(plantedBug)).model(), REPLICATES, TARGET_ESS);
+    return Calibration.run(
+        TestJobs.read(job.formatted(plantedBug)).model(), REPLICATES, TARGET_ESS);
   }
 
   private static void assertCalibrated(Calibration calibration) {
-    assertThat(calibration.pValue()).as(calibration.worstRanks()).isGreaterThan(FullCalibration.LEVEL);
+    assertThat(calibration.pValue())
+        .as(calibration.worstRanks())
+        .isGreaterThan(FullCalibration.LEVEL);
     assertThat(calibration.coverage(0)[0]).isCloseTo(0.68, within(4 * calibration.coverage(0)[1]));
     assertThat(calibration.coverage(1)[0]).isCloseTo(0.95, within(4 * calibration.coverage(1)[1]));
     assertThat(calibration.unconverged()).isEmpty();
@@ -49,7 +52,9 @@ class CalibrationTest {
   @Test
   void everyModelOfTheFullCalibrationRuns() throws IOException {
     for (String name : FullCalibration.MODELS) {
-      assertThat(Calibration.run(FullCalibration.model(name), 1, TARGET_ESS).unconverged()).as(name).isEmpty();
+      assertThat(Calibration.run(FullCalibration.model(name), 1, TARGET_ESS).unconverged())
+          .as(name)
+          .isEmpty();
     }
   }
 }

@@ -16,9 +16,12 @@ import org.backwind.job.TestJobs;
 import org.backwind.model.Model;
 import org.backwind.model.simulation.Problem;
 
-/** The command behind {@code bench/calibrate}: {@code [replicates [model…]]}. It prints Markdown. */
+/**
+ * The command behind {@code bench/calibrate}: {@code [replicates [model…]]}. It prints Markdown.
+ */
 public final class FullCalibration {
-  static final List<String> MODELS = List.of("exact", "lognormal", "persistent", "robust", "funnel", "leak", "length");
+  static final List<String> MODELS =
+      List.of("exact", "lognormal", "persistent", "robust", "funnel", "leak", "length");
 
   /** Below this p-value a model fails. */
   static final double LEVEL = 0.001;
@@ -33,9 +36,11 @@ public final class FullCalibration {
   public static void main(String[] arguments) throws IOException {
     int replicates = arguments.length > 0 ? Integer.parseInt(arguments[0]) : REPLICATES;
     boolean passed = true;
-    System.out.println("| Model | Replicates | Inside 68% | Inside 95% | p of ranks | Unconverged |");
+    System.out.println(
+        "| Model | Replicates | Inside 68% | Inside 95% | p of ranks | Unconverged |");
     System.out.println("|---|---|---|---|---|---|");
-    for (String name : arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : MODELS) {
+    for (String name :
+        arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : MODELS) {
       Calibration result = Calibration.run(model(name), replicates, TARGET_ESS);
       System.out.printf(
           Locale.ROOT,
@@ -48,7 +53,8 @@ public final class FullCalibration {
           result.unconverged().size());
       result.unconverged().forEach(failure -> System.err.println(name + ", " + failure));
       if (result.pValue() < LEVEL) {
-        System.err.println(name + " is miscalibrated: the ranks by tenths are " + result.worstRanks());
+        System.err.println(
+            name + " is miscalibrated: the ranks by tenths are " + result.worstRanks());
         passed = false;
       }
     }
@@ -62,16 +68,23 @@ public final class FullCalibration {
   /** One of the jobs among the test resources, on two sites with irregular times. */
   static Model model(String name) throws IOException {
     Random random = new Random(1);
-    String[] sites = IntStream.range(0, ROWS).mapToObj(row -> row % 2 == 0 ? "A" : "B").toArray(String[]::new);
+    String[] sites =
+        IntStream.range(0, ROWS).mapToObj(row -> row % 2 == 0 ? "A" : "B").toArray(String[]::new);
     String[] times =
-        random.ints(ROWS, 0, 48).mapToObj(hour -> Instant.ofEpochSecond(3600L * hour).toString()).toArray(String[]::new);
-    try (InputStream job = FullCalibration.class.getResourceAsStream("/calibration/" + name + ".json")) {
+        random
+            .ints(ROWS, 0, 48)
+            .mapToObj(hour -> Instant.ofEpochSecond(3600L * hour).toString())
+            .toArray(String[]::new);
+    try (InputStream job =
+        FullCalibration.class.getResourceAsStream("/calibration/" + name + ".json")) {
       return TestJobs.read(
               new String(Objects.requireNonNull(job, name).readAllBytes(), StandardCharsets.UTF_8),
               Map.of(
                   "H", new NumberArray(new Problem(ROWS, FLUXES).sensitivity, ROWS, FLUXES),
                   "ones", new NumberArray(Problem.filled(ROWS, 1), ROWS, 1),
-                  "plume", new NumberArray(random.doubles(ROWS).map(u -> u < 0.3 ? 2 : 0).toArray(), ROWS, 1),
+                  "plume",
+                      new NumberArray(
+                          random.doubles(ROWS).map(u -> u < 0.3 ? 2 : 0).toArray(), ROWS, 1),
                   "site", new TextArray(sites, ROWS),
                   "time", new TextArray(times, ROWS)))
           .model();

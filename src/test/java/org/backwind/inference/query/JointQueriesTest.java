@@ -37,11 +37,18 @@ class JointQueriesTest {
             .formatted(sd));
   }
 
-  private static Answer ask(Job jan, Job feb, Function<Model, Posterior> solve, double correlation, String questions) {
-    String json = "{inversions: {jan: 'a', feb: 'b'}, correlation: %s, %s}".formatted(correlation, questions);
+  private static Answer ask(
+      Job jan, Job feb, Function<Model, Posterior> solve, double correlation, String questions) {
+    String json =
+        "{inversions: {jan: 'a', feb: 'b'}, correlation: %s, %s}".formatted(correlation, questions);
     JointQuery query =
-        QueryReader.readJoint(TestJobs.json(json), Map.of("jan", jan, "feb", feb), ArraySource.NONE, JobLimits.DEFAULT);
-    return JointQueries.answer(List.of(solve.apply(jan.model()), solve.apply(feb.model())), query, 1);
+        QueryReader.readJoint(
+            TestJobs.json(json),
+            Map.of("jan", jan, "feb", feb),
+            ArraySource.NONE,
+            JobLimits.DEFAULT);
+    return JointQueries.answer(
+        List.of(solve.apply(jan.model()), solve.apply(feb.model())), query, 1);
   }
 
   /** January's sd is 1 and February's 2. The sampled jobs share their seed, and so their noise. */
@@ -63,14 +70,17 @@ class JointQueriesTest {
           jan.UK - jan.FR               | 0.5  | 0  | 1
           jan.UK + jan.UK + feb.UK      | 0    | 30 | 8
           """)
-  void sumsHaveTheStatedCorrelation(String expression, double correlation, double mean, double variance) {
+  void sumsHaveTheStatedCorrelation(
+      String expression, double correlation, double mean, double variance) {
     String question = "quantities: {q: '" + expression + "'}";
     double sd = Math.sqrt(variance);
 
-    Estimate exact = get(ask(month(1), month(2), Solved::solve, correlation, question).quantities(), "q");
+    Estimate exact =
+        get(ask(month(1), month(2), Solved::solve, correlation, question).quantities(), "q");
     assertThat(first(exact.mean())).isCloseTo(mean, within(1e-10));
     assertThat(first(exact.sd())).isCloseTo(sd, within(1e-10));
-    Estimate sampled = get(ask(month(1), month(2), Solved::asDraws, correlation, question).quantities(), "q");
+    Estimate sampled =
+        get(ask(month(1), month(2), Solved::asDraws, correlation, question).quantities(), "q");
     assertThat(first(sampled.mean())).isCloseTo(mean, within(0.1 * sd));
     assertThat(first(sampled.sd())).isCloseTo(sd, withinPercentage(5));
   }
@@ -87,7 +97,8 @@ class JointQueriesTest {
             totals: {year: {weights: {'jan.flux': [[1, 0], [0, 1]], 'feb.flux': [[1, 0], [0, 1]]}}},
             quantities: {rose: 'feb.UK - jan.UK > sqrt(3)', known: '1 + 1'}""");
 
-    assertThat(first(present(get(answer.totals(), "year").covariance()).get(1))).isCloseTo(3.5, within(1e-10));
+    assertThat(first(present(get(answer.totals(), "year").covariance()).get(1)))
+        .isCloseTo(3.5, within(1e-10));
     assertThat(first(get(answer.quantities(), "rose").mean())).isCloseTo(0.1587, within(0.007));
     assertThat(first(get(answer.quantities(), "known").mean())).isEqualTo(2);
   }
@@ -95,9 +106,17 @@ class JointQueriesTest {
   @Test
   void aCorrelationWithNothingToActOnIsRefused() {
     Job other =
-        TestJobs.read("{priors: {z: {distribution: 'normal', mean: 0, sd: 1}}, conditions: ['0 ~ normal(z, 1)']}");
+        TestJobs.read(
+            "{priors: {z: {distribution: 'normal', mean: 0, sd: 1}}, conditions: ['0 ~ normal(z, 1)']}");
 
-    assertThatThrownBy(() -> ask(month(1), other, Solved::solve, 0.5, "quantities: {q: 'jan.UK + jan.FR + feb.z'}"))
+    assertThatThrownBy(
+            () ->
+                ask(
+                    month(1),
+                    other,
+                    Solved::solve,
+                    0.5,
+                    "quantities: {q: 'jan.UK + jan.FR + feb.z'}"))
         .isInstanceOf(ModelException.class)
         .hasMessageContaining("jan and feb");
   }

@@ -39,7 +39,9 @@ class QueriesTest {
 
     Answer ask(String query) {
       return Queries.answer(
-          posterior, QueryReader.read(TestJobs.json(query), job, ArraySource.NONE, JobLimits.DEFAULT), 1);
+          posterior,
+          QueryReader.read(TestJobs.json(query), job, ArraySource.NONE, JobLimits.DEFAULT),
+          1);
     }
   }
 
@@ -61,7 +63,9 @@ class QueriesTest {
     assertExact(get(answer.quantities(), "rest"), 1, 2.0 / 3);
     Estimate high = get(answer.quantities(), "high");
     assertThat(first(high.mean()))
-        .isCloseTo(NormalDistribution.of(2, Math.sqrt(2.0 / 3)).survivalProbability(2.5), within(5 * first(high.mcse())));
+        .isCloseTo(
+            NormalDistribution.of(2, Math.sqrt(2.0 / 3)).survivalProbability(2.5),
+            within(5 * first(high.mcse())));
     Estimate product = get(answer.quantities(), "product");
     assertThat(first(product.mean())).isCloseTo(2.0 / 3, within(5 * first(product.mcse())));
     assertThat(answer.sites()).isNull();
@@ -130,11 +134,14 @@ class QueriesTest {
              modelError: {sd: 0.4, scale: 'modelled', of: ['flux']}}""");
     double[] x = array(scaled.posterior, "draws.flux");
     IntToDoubleFunction halved =
-        s -> 100 + x[s] + (3 - 2 * x[s]) * Math.hypot(0.5, 0.4 * x[s]) / Math.hypot(0.5, 0.8 * x[s]);
+        s ->
+            100 + x[s] + (3 - 2 * x[s]) * Math.hypot(0.5, 0.4 * x[s]) / Math.hypot(0.5, 0.8 * x[s]);
 
     assertThat(first(present(scaled.ask("{intervene: {flux: 'flux / 2'}}").sites()).values()))
-        .isCloseTo(IntStream.range(0, x.length).mapToDouble(halved).average().orElseThrow(), within(1e-9));
-    assertThat(first(present(scaled.ask("{intervene: {flux: 'flux'}}").sites()).wouldMeasure().mean()))
+        .isCloseTo(
+            IntStream.range(0, x.length).mapToDouble(halved).average().orElseThrow(), within(1e-9));
+    assertThat(
+            first(present(scaled.ask("{intervene: {flux: 'flux'}}").sites()).wouldMeasure().mean()))
         .isCloseTo(103.5, within(1e-9));
   }
 

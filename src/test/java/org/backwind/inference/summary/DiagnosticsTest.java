@@ -40,7 +40,9 @@ class DiagnosticsTest {
   }
 
   private static Problem weak(boolean persistent) {
-    return new Problem(24, 3).sd(6).modelError(constant(6), Scale.CONSTANT, persistent ? constant(3) : null);
+    return new Problem(24, 3)
+        .sd(6)
+        .modelError(constant(6), Scale.CONSTANT, persistent ? constant(3) : null);
   }
 
   private static void assertMatches(Alternative actual, Estimate refit, String method, double sds) {
@@ -85,7 +87,8 @@ class DiagnosticsTest {
     double score = array(solve(weak(false).observed(values)), "loo.logDensity")[5];
     Model heldOut = weak(false).use(row -> row != 5).observed(values);
 
-    assertThat(present(diagnostics(solve(heldOut)).heldOut()).logScore()).isCloseTo(score, within(1e-10));
+    assertThat(present(diagnostics(solve(heldOut)).heldOut()).logScore())
+        .isCloseTo(score, within(1e-10));
     assertThat(present(diagnostics(Solved.asDraws(heldOut)).heldOut()).logScore())
         .isCloseTo(score, within(0.02));
   }
@@ -115,7 +118,8 @@ class DiagnosticsTest {
     double allSites = first(total(problem.observed(values)).sd());
     IntStream.range(0, 10).forEach(hour -> values[3 * hour + 2] = Double.NaN);
 
-    for (Model model : new Model[] {problem.observed(values), problem.use(row -> row % 3 < 2).design()}) {
+    for (Model model :
+        new Model[] {problem.observed(values), problem.use(row -> row % 3 < 2).design()}) {
       Alternative with = get(support(solve(model)).withSite(), "C");
       assertThat(first(with.sd())).isCloseTo(allSites, withinPercentage(1e-7));
       assertThat(with.mean()).containsOnlyNulls();
@@ -127,7 +131,8 @@ class DiagnosticsTest {
     double[] values = weak(false).simulate(1).values();
     Problem doubled = weak(false).prior(Prior.of(Family.NORMAL, constant(2), constant(0.5)));
     double moved =
-        first(total(doubled.observed(values)).mean()) - first(total(weak(false).observed(values)).mean());
+        first(total(doubled.observed(values)).mean())
+            - first(total(weak(false).observed(values)).mean());
 
     assertThat(first(support(solve(weak(false).observed(values))).priorSensitivity()))
         .isCloseTo(moved / 3, within(1e-10));

@@ -16,7 +16,9 @@ import org.backwind.model.simulation.Problem;
 import org.backwind.model.simulation.Simulator;
 import org.junit.jupiter.api.Test;
 
-/** Data are simulated from one model and fitted with the same, or with one that has a single fault. */
+/**
+ * Data are simulated from one model and fitted with the same, or with one that has a single fault.
+ */
 class FindingsTest {
   private static final int REPLICATES = 20;
   private static final int SAMPLED_REPLICATES = 4;
@@ -27,11 +29,13 @@ class FindingsTest {
 
   private static Problem hierarchical(double lower, double upper) {
     Problem problem = network().prior(Prior.of(Family.LOGNORMAL, constant(0), constant(0.5)));
-    return problem.modelError(problem.unknown("sigma", Family.UNIFORM, lower, upper), Scale.MODELLED, null);
+    return problem.modelError(
+        problem.unknown("sigma", Family.UNIFORM, lower, upper), Scale.MODELLED, null);
   }
 
   private static double[] values(Problem problem, String variable, double truth, long seed) {
-    return Simulator.simulate(problem.design(), Map.of(variable, new double[] {truth}), seed).values();
+    return Simulator.simulate(problem.design(), Map.of(variable, new double[] {truth}), seed)
+        .values();
   }
 
   private static List<List<String>> kinds(int replicates, LongFunction<Model> job) {
@@ -59,14 +63,17 @@ class FindingsTest {
   @Test
   void wellSpecifiedSampledJobsAreQuiet() {
     for (Problem problem : List.of(hierarchical(0.05, 0.5), hierarchical(0.05, 0.5).studentT(3))) {
-      assertThat(kinds(SAMPLED_REPLICATES, seed -> problem.simulate(seed).model())).containsOnly(List.of());
+      assertThat(kinds(SAMPLED_REPLICATES, seed -> problem.simulate(seed).model()))
+          .containsOnly(List.of());
     }
   }
 
   @Test
   void errorsOfTheWrongSize() {
-    assertOnly("errorsTooSmall", seed -> network().observed(network().sd(1.6).simulate(seed).values()));
-    assertOnly("errorsTooLarge", seed -> network().observed(network().sd(0.4).simulate(seed).values()));
+    assertOnly(
+        "errorsTooSmall", seed -> network().observed(network().sd(1.6).simulate(seed).values()));
+    assertOnly(
+        "errorsTooLarge", seed -> network().observed(network().sd(0.4).simulate(seed).values()));
   }
 
   @Test
@@ -82,7 +89,9 @@ class FindingsTest {
       double[] values = network().simulate(seed).values();
       Arrays.setAll(values, row -> values[row] + (row % 3 == 1 ? 1.5 : 0));
       assertThat(Solved.summary(Solved.solve(network().observed(values))).findings())
-          .anyMatch(finding -> finding.kind().equals("siteBias") && finding.subjects().get(0).equals("B"));
+          .anyMatch(
+              finding ->
+                  finding.kind().equals("siteBias") && finding.subjects().get(0).equals("B"));
     }
   }
 
@@ -116,7 +125,10 @@ class FindingsTest {
   void aModelErrorPressedAgainstEitherBound() {
     Problem problem = hierarchical(0.1, 0.3);
     for (double sigma : new double[] {0.02, 0.5}) {
-      assertThat(kinds(SAMPLED_REPLICATES, seed -> problem.observed(values(problem, "sigma", sigma, seed))))
+      assertThat(
+              kinds(
+                  SAMPLED_REPLICATES,
+                  seed -> problem.observed(values(problem, "sigma", sigma, seed))))
           .allMatch(kinds -> kinds.contains("pressedAgainstBound"));
     }
   }

@@ -46,7 +46,9 @@ class PriorMomentsTest {
           """)
   void matchesHandWorkedMoments(String expression, double mean, double variance, double percent) {
     Model model =
-        TestJobs.read("{priors: {%s}, quantities: {q: '%s'}, conditions: ['u > 1']}".formatted(PRIORS, expression))
+        TestJobs.read(
+                "{priors: {%s}, quantities: {q: '%s'}, conditions: ['u > 1']}"
+                    .formatted(PRIORS, expression))
             .model();
     Moments moments = new PriorMoments(model, 1).of(model.quantities().get(0).expression());
 

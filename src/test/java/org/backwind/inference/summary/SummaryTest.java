@@ -30,7 +30,11 @@ import tools.jackson.databind.json.JsonMapper;
 class SummaryTest {
   private static final Prior CORRELATED =
       new Prior(
-          Family.NORMAL, List.of(constant(1), constant(0.3)), null, null, Problem.chain(6, constant(2)));
+          Family.NORMAL,
+          List.of(constant(1), constant(0.3)),
+          null,
+          null,
+          Problem.chain(6, constant(2)));
 
   private static Posterior job(String json) {
     return solve(TestJobs.read(json).model());
@@ -59,7 +63,8 @@ class SummaryTest {
     assertThat(first(both.priorSensitivity())).isCloseTo(0.5, within(1e-12));
     Estimate high = get(summary.quantities(), "high");
     assertThat(first(high.mean()))
-        .isCloseTo(NormalDistribution.of(3, sd).survivalProbability(4), within(5 * first(high.mcse())));
+        .isCloseTo(
+            NormalDistribution.of(3, sd).survivalProbability(4), within(5 * first(high.mcse())));
     assertThat(first(high.priorMean())).isCloseTo(0.02275, within(0.004));
     assertThat(first(get(summary.quantities(), "squared").priorSd()))
         .isCloseTo(Math.sqrt(18), withinPercentage(3));
@@ -108,10 +113,12 @@ class SummaryTest {
     Summary actual = summary(sampled);
 
     Estimate total = get(expected.totals(), "all");
-    assertThat(first(get(actual.totals(), "all").priorSd())).isCloseTo(first(total.priorSd()), within(1e-12));
+    assertThat(first(get(actual.totals(), "all").priorSd()))
+        .isCloseTo(first(total.priorSd()), within(1e-12));
     assertThat(first(get(actual.totals(), "all").priorSensitivity()))
         .isCloseTo(first(total.priorSensitivity()), within(0.03));
-    assertThat(actual.diagnostics().dofs()).isCloseTo(present(expected.diagnostics().dofs()), within(0.2));
+    assertThat(actual.diagnostics().dofs())
+        .isCloseTo(present(expected.diagnostics().dofs()), within(0.2));
     assertThat(actual.diagnostics().reducedChiSquare())
         .isCloseTo(present(expected.diagnostics().reducedChiSquare()), within(0.01));
     Map.of(
@@ -125,7 +132,9 @@ class SummaryTest {
             "fit.upper95", 0.4)
         .forEach(
             (name, tolerance) ->
-                assertThat(array(sampled, name)).as(name).containsExactly(array(exact, name), within(tolerance)));
+                assertThat(array(sampled, name))
+                    .as(name)
+                    .containsExactly(array(exact, name), within(tolerance)));
   }
 
   @Test
@@ -161,7 +170,8 @@ class SummaryTest {
 
     assertThat(array(prior, "logMean.x")).containsExactly(new double[] {0, 2}, within(0.07));
     assertThat(array(prior, "logSd.x")).containsExactly(new double[] {0.5, 0.5}, within(0.05));
-    assertThat(array(prior, "logCorrelation.x")).containsExactly(new double[] {1, 0.6, 0.6, 1}, within(0.08));
+    assertThat(array(prior, "logCorrelation.x"))
+        .containsExactly(new double[] {1, 0.6, 0.6, 1}, within(0.08));
   }
 
   @Test
