@@ -20,6 +20,8 @@ record CsvLayout(
 
   /** Tells names from values by the columns that mostly hold numbers or dates. */
   private static final class Finder {
+    private static final int LONGEST_PREAMBLE = 50;
+
     private final CsvSample sample;
     private final List<CsvRow> rows;
     private final int[] valueColumns;
@@ -47,7 +49,7 @@ record CsvLayout(
     }
 
     CsvLayout find() {
-      for (int at = 0; at < rows.size(); at++) {
+      for (int at = afterPreamble(); at < rows.size(); at++) {
         CsvRow row = rows.get(at);
         if (isHeader(row) && !(row.filled() < usedColumns && isHeaderBelow(at))) {
           return withHeader(at);
@@ -59,6 +61,24 @@ record CsvLayout(
         }
       }
       return layout(List.of(), List.of(), 0);
+    }
+
+    /** Lines such as "Height,100" pass for a table, until a blank line and a new header follow. */
+    private int afterPreamble() {
+      for (int at = 1;
+          valueColumns.length > 0 && at < Math.min(LONGEST_PREAMBLE, rows.size() - 1);
+          at++) {
+        CsvRow row = rows.get(at);
+        if (row.line() > rows.get(at - 1).line() + 1
+            && row.filled() == usedColumns
+            && isHeader(row)
+            && !isUnits(row)
+            && isData(rows.get(at + 1))
+            && rows.stream().limit(at).noneMatch(above -> above.cells().equals(row.cells()))) {
+          return at;
+        }
+      }
+      return 0;
     }
 
     private CsvLayout withHeader(int first) {
@@ -117,7 +137,9 @@ record CsvLayout(
     }
 
     private boolean isData(CsvRow row) {
-      return row.width() == sample.width()
+      // A short row of numbers is no title, and must be reported rather than skipped.
+      return (row.width() == sample.width()
+              || (row.width() > 1 && row.cells().stream().allMatch(CsvNumbers::isNumber)))
           && (IntStream.of(valueColumns).anyMatch(c -> CsvSample.isValue(row.cell(c)))
               || row.cells().stream().allMatch(CsvNumbers::isMissing));
     }
@@ -148,7 +170,7 @@ record CsvLayout(
       return IntStream.of(valueColumns).anyMatch(c -> isWord(row.cell(c)));
     }
 
-    /** Whether a row of numbers names the columns, as pandas does with ",0,1,2" or "0,1,2". */
+    /** Whether a row of numbers names the columns: pandas's ",0,1,2" or "0,1,2", or years. */
     private boolean isNumbered(int at) {
       CsvRow row = rows.get(at);
       List<CsvRow> below = rows.subList(at + 1, rows.size());
@@ -164,12 +186,24 @@ record CsvLayout(
                             || isLabel(below.get(i).cell(0)));
         return indexed && row.filled() >= sample.width() - 1;
       }
+      if (isWord(row.cell(0))) {
+        return sample.width() > 2
+            && row.cell(1).matches("19[5-9]\\d|20\\d\\d")
+            && countsUp(row, 1)
+            && below.stream().noneMatch(other -> other.cell(1).matches("\\d{4}"));
+      }
       return sample.width() > 2
-          && IntStream.range(0, sample.width())
-              .allMatch(c -> row.cell(c).equals(Integer.toString(c)))
+          && row.cell(0).equals("0")
+          && countsUp(row, 0)
           && below.stream()
               .flatMap(other -> other.cells().stream())
               .noneMatch(cell -> cell.matches("-?\\d+"));
+    }
+
+    private static boolean countsUp(CsvRow row, int from) {
+      int offset = Integer.parseInt(row.cell(from)) - from;
+      return IntStream.range(from, row.width())
+          .allMatch(c -> row.cell(c).equals(Integer.toString(c + offset)));
     }
 
     /** numpy.savetxt writes its header as a comment. */

@@ -1,6 +1,7 @@
 package org.backwind.formats;
 
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.Month;
@@ -33,12 +34,17 @@ final class Dates {
   private static final Pattern COMPACT =
       Pattern.compile("(?i)(?<a>\\d{4})(?<mark>)(?<b>\\d\\d)(?<c>\\d\\d)(?=T)" + TIME);
 
+  /** Such as the sector code 1.2.10, which is not 01.02.10. */
+  private static final Pattern SECTION_NUMBER =
+      Pattern.compile("(\\d\\.\\d+|\\d\\d\\.\\d)\\.\\d\\d");
+
   private Dates() {}
 
   /** Whether the text has the form of a date, be there such a day or not. */
   static boolean resembles(String text) {
     Matcher parts = match(text);
     return parts != null
+        && !SECTION_NUMBER.matcher(text).matches()
         && (parts.group("a").length() == 4 && isNumber(parts.group("a"))
             ? parts.group("c").length() <= 2
             : parts.group("c").length() >= 2)
@@ -50,7 +56,9 @@ final class Dates {
   static @Nullable OffsetDateTime parse(String text, Order order) {
     Matcher parts = match(text);
     try {
-      return parts == null ? null : date(parts, order).atTime(time(parts)).atOffset(zone(parts));
+      return parts == null
+          ? null
+          : date(parts, order).atStartOfDay().plus(time(parts)).atOffset(zone(parts));
     } catch (DateTimeException | NumberFormatException e) {
       return null;
     }
@@ -84,7 +92,8 @@ final class Dates {
     return LocalDate.of(year, month(monthFirst ? a : b), Integer.parseInt(monthFirst ? b : a));
   }
 
-  private static LocalTime time(Matcher parts) {
+  /** 24:00, with which loggers end a day, is the next midnight. */
+  private static Duration time(Matcher parts) {
     int hour = field(parts, "hour");
     String half = parts.group("half");
     if (half != null) {
@@ -92,7 +101,9 @@ final class Dates {
     }
     String fraction = parts.group("fraction");
     int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00000000").substring(0, 9));
-    return LocalTime.of(hour, field(parts, "minute"), field(parts, "second"), nanos);
+    LocalTime time =
+        LocalTime.of(hour == 24 ? 0 : hour, field(parts, "minute"), field(parts, "second"), nanos);
+    return Duration.between(LocalTime.MIDNIGHT, time).plusDays(hour / 24);
   }
 
   private static ZoneOffset zone(Matcher parts) {

@@ -48,6 +48,8 @@ class CsvTest extends Samples {
         "Methane, hourly\nExported:,2019-03-01,\n\n" + CLEAN,
         "Methane,,\n# it's \"raw\"\n" + CLEAN.replace("TAC", "# moved\nTAC") + "# end\n",
         "# " + CLEAN,
+        "Station,Inlet,Height\nTAC,top,185\n\n" + CLEAN,
+        CLEAN.replace("02-01 00:00", "01-31 24:00"),
         CLEAN.replace("site,time,ch4", "Site,TIME,CH4 (ppb)"),
         CLEAN.replace("ch4\n", "ch4\n,UTC,ppb\n"),
         CLEAN.replace("ch4\n", "ch4\n,,-\n"),
@@ -84,6 +86,7 @@ class CsvTest extends Samples {
         ",0,1,2\n0,1.5,2,3\n1,4,5,6\n",
         "0,1,2\n1.5,2.0,3.0\n4.0,5.0,6.0\n",
         "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 2 3\n\"2\" 4 5 6\n",
+        "site,2019,2020,2021\nMHD,1.5,2,3\nTAC,4,5,6\n",
         "time,1,2,3\n2019-01-01,1.5,2,3\n2019-01-02,4,5,6\n"
       })
   void readsAMatrixWithOrWithoutLabels(String table) {
@@ -118,6 +121,7 @@ class CsvTest extends Samples {
     assertThat(Objects.requireNonNull(matrix.coordinate(0)).texts()).containsExactly("MHD", "NA");
     assertThat(Objects.requireNonNull(matrix.coordinate(1)).texts())
         .containsExactly("north", "south");
+    assertThat(text("code,y\n1.2.10,1\n").array("code").texts()).containsExactly("1.2.10");
     ArrayFile file = open("use,ch4 [nmol mol-1],sd (dry)\nTRUE,1,2\nfalse,2,3\n".getBytes(UTF_16));
     assertThat(file.array("use").kind()).isEqualTo(DataArray.Kind.BOOLEAN);
     assertThat(file.array("use").numbers()).containsExactly(1, 0);
@@ -135,6 +139,7 @@ class CsvTest extends Samples {
         "x;y/1.5;2/2,5;3|mixes decimal points",
         "x,y/1,2/3/4,5|Line 3 of data has 1 cells where the table has 2",
         "x,y/1,2/3,4,5/6,7|Line 3 of data has 3 cells",
+        "1,2/1,2,3/4,5,6/7,8,9|Line 1 of data has 2 cells",
         "x,x/1,2|two columns named 'x'",
         "site,time,x/A,2019-01-01,1/B,2019-01-02,2/Total,,3|looks like a summary",
         "x,y|no rows of values",
