@@ -20,6 +20,8 @@ public final class BlockWriter {
   private BlockWriter() {}
 
   /**
+   * Leaves the stream open.
+   *
    * @param width the bytes that the encoder gives each number
    */
   public static void write(MatrixSource matrix, int width, Encoder encoder, OutputStream out)

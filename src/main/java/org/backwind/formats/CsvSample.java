@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 record CsvSample(char separator, List<CsvRow> rows, int width) {
   /** In order of preference: commas also occur in numbers, and blanks in labels and dates. */
-  private static final String SEPARATORS = "\t;|," + CsvRow.BLANKS;
+  private static final List<Character> SEPARATORS = List.of('\t', ';', '|', ',', CsvRow.BLANKS);
 
   private static final int ROWS = 500;
   private static final int CELLS = 200_000;
@@ -27,7 +27,7 @@ record CsvSample(char separator, List<CsvRow> rows, int width) {
     CsvSample best = null;
     CsvSample unsplit = null;
     FormatException failure = null;
-    for (char separator : SEPARATORS.toCharArray()) {
+    for (char separator : SEPARATORS) {
       try {
         CsvSample sample = read(source, separator);
         if (sample.width == 1 && separator != CsvRow.BLANKS) {

@@ -45,7 +45,7 @@ final class Dates {
     Matcher parts = match(text);
     return parts != null
         && !SECTION_NUMBER.matcher(text).matches()
-        && (parts.group("a").length() == 4 && isNumber(parts.group("a"))
+        && ((parts.group("a").length() == 4 && isNumber(parts.group("a")))
             ? parts.group("c").length() <= 2
             : parts.group("c").length() >= 2)
         && (isNumber(parts.group("a")) || month(parts.group("a")) > 0)

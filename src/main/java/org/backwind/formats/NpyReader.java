@@ -18,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.Shapes;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one NumPy array, from a file of its own or from a member of an archive. */
 final class NpyReader {
@@ -54,28 +55,30 @@ final class NpyReader {
     }
     ByteOrder order = dtype.group(1).equals(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
     int length = Integer.parseInt(dtype.group(3));
-    switch (dtype.group(2)) {
-      case "S":
-        return strings(length, UTF_8);
-      case "U":
-        return strings(
-            4 * length, Charset.forName(dtype.group(1).equals(">") ? "UTF-32BE" : "UTF-32LE"));
-      case "M":
+    return switch (dtype.group(2)) {
+      case "S" -> strings(length, UTF_8);
+      case "U" ->
+          strings(
+              4 * length, Charset.forName(dtype.group(1).equals(">") ? "UTF-32BE" : "UTF-32LE"));
+      case "M" -> {
         if (length != 8 || dtype.group(5) == null) {
           throw unsupported();
         }
         int step = dtype.group(4).isEmpty() ? 1 : Integer.parseInt(dtype.group(4));
         String unit = dtype.group(5);
-        return texts(8, () -> times(order, step, unit));
-      default:
-        NumberType type = NumberType.of(dtype.group(2).charAt(0), length);
-        if (type == null) {
-          throw unsupported();
-        }
-        checkSize(type.bytes);
-        var elements = new BinaryElements(values, type, order);
-        return new StoredArray(source, name, type, elements, header.shape(), header.fortranOrder());
+        yield texts(8, () -> times(order, step, unit));
+      }
+      default -> numbers(NumberType.of(dtype.group(2).charAt(0), length), order);
+    };
+  }
+
+  private DataArray numbers(@Nullable NumberType type, ByteOrder order) {
+    if (type == null) {
+      throw unsupported();
     }
+    checkSize(type.bytes);
+    var elements = new BinaryElements(values, type, order);
+    return new StoredArray(source, name, type, elements, header.shape(), header.fortranOrder());
   }
 
   private DataArray strings(int width, Charset charset) {

@@ -43,7 +43,7 @@ class FuzzTest extends Samples {
       try {
         readAll(
             open(
-                damage(originals.get(seed % originals.size()), new Random(31L * seed << 12)),
+                damage(originals.get(seed % originals.size()), new Random((31L * seed) << 12)),
                 LIMITS));
       } catch (FormatException e) {
         refused++;

@@ -40,6 +40,8 @@ public final class Group extends Node {
   }
 
   /**
+   * Adds a variable on dimensions of this group.
+   *
    * @param values in C order, whatever their own shape
    */
   public Variable variable(String name, Type type, DataArray values, Variable... dimensions) {

@@ -21,7 +21,7 @@ final class Hdf5Writer {
   private static final String SUPERBLOCK = "superblock";
   private static final String END = "end";
   private static final String BARE_DIMENSION =
-      "This is a netCDF dimension but not a netCDF variable.%10d";
+      "This is a netCDF dimension but not a netCDF variable.";
 
   @FunctionalInterface
   private interface Content {
@@ -108,7 +108,7 @@ final class Hdf5Writer {
       header.attribute(
           "NAME",
           variable.values == null
-              ? String.format(Locale.ROOT, BARE_DIMENSION, variable.shape[0])
+              ? BARE_DIMENSION + String.format(Locale.ROOT, "%10d", variable.shape[0])
               : variable.name);
       header.attribute("_Netcdf4Dimid", Type.INT, dimensions++);
       header.referenceList(attachments.getOrDefault(variable, List.of()));

@@ -31,9 +31,7 @@ public record Grid(
     return layers.stream().map(Layer::sector).filter(Objects::nonNull).distinct().toList();
   }
 
-  /**
-   * @param sector null for all
-   */
+  /** The layers that hold in a period, of one sector or, for null, of all. */
   public List<Layer> layers(Period period, @Nullable String sector) {
     return layers.stream()
         .filter(layer -> layer.period().covers(period))

@@ -203,7 +203,7 @@ final class LayerReader {
         elements[cell] = (int) element;
         used.set(elements[cell]);
       } else if (element >= 0 || fluxes.stream().anyMatch(flux -> flux[at] != 0)) {
-        double least = Arrays.stream(indices).filter(Double::isFinite).min().orElse(first);
+        double least = Arrays.stream(indices).filter(Double::isFinite).min().orElse((double) first);
         throw field
             .get("basis")
             .fault(

@@ -92,7 +92,7 @@ record ExportRoutes(Deliveries deliveries) {
       throws IOException {
     if (averaging.isNegative()
         || averaging.compareTo(LONGEST_AVERAGING) > 0
-        || averaging.getNano() != 0) {
+        || averaging.toNanosPart() != 0) {
       throw new Problem(
           HttpStatus.BAD_REQUEST,
           "averaging must be whole seconds from PT0S to P366D, such as PT4H.");

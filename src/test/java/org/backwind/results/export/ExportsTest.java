@@ -22,7 +22,7 @@ import org.backwind.job.Job;
 import org.backwind.job.TestJobs;
 import org.backwind.linalg.Workspace;
 import org.backwind.results.export.FluxMaps.View;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -47,7 +47,12 @@ class ExportsTest extends Samples {
   private static final double[] POSTERIOR_SD = {Math.sqrt(2 / 3.0), Math.sqrt(26 / 3.0), 0};
   private static final double[] COVARIANCE = {2 / 3.0, 2 / 3.0, 2 / 3.0, 26 / 3.0};
 
-  @AutoClose private final Workspace workspace = Workspace.open();
+  private final Workspace workspace = Workspace.open();
+
+  @AfterEach
+  void freeMatrices() {
+    workspace.close();
+  }
 
   private static Outcome solve(String json) {
     Job job = TestJobs.read(json);
