@@ -11,6 +11,9 @@ public final class Tiled {
   /** OpenBLAS repacks the operands of each tile, which costs a few percent at this side. */
   private static final int SIDE = 768;
 
+  /** Longer sums are cut, so that one call lasts a fraction of a second and a cancel is soon seen. */
+  private static final int DEPTH = 8192;
+
   private Tiled() {}
 
   /** c ← α·a·b + β·c. */
@@ -31,7 +34,11 @@ public final class Tiled {
           int left = tile % across * width;
           int right = Math.min(c.columns(), left + width);
           Matrix target = c.block(top, bottom, left, right);
-          Blas.gemm(alpha, a.rows(top, bottom), b.columns(left, right), beta, target);
+          for (int from = 0; from < Math.max(1, a.columns()); from += DEPTH) {
+            Parallel.checkCancelled();
+            int to = Math.min(a.columns(), from + DEPTH);
+            Blas.gemm(alpha, a.block(top, bottom, from, to), b.block(from, to, left, right), from == 0 ? beta : 1, target);
+          }
         });
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.backwind.linalg.Dense.assertClose;
 import static org.backwind.linalg.Dense.matrix;
 
+import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -126,7 +127,7 @@ class MatrixTest {
   void keepsOnlyTheNonzerosOfASparseMatrix() {
     double[][] a = Dense.random(random, 900, 700);
     for (double[] row : a) {
-      java.util.Arrays.setAll(row, j -> row[j] > 2 ? row[j] : 0);
+      Arrays.setAll(row, j -> row[j] > 2 ? row[j] : 0);
     }
     SparseMatrix sparse = SparseMatrix.of(Dense.source(a));
     assertClose(Matrix.of(sparse), a, 0);

@@ -1,7 +1,10 @@
 package org.backwind.inference.analytic;
 
+import java.util.Arrays;
 import java.util.function.DoubleConsumer;
+import java.util.stream.IntStream;
 import org.backwind.linalg.Blas;
+import org.backwind.linalg.Linalg;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Tiled;
@@ -22,6 +25,7 @@ final class BandedProjection implements Projection {
   private final int count;
   private final int width;
   private final @Nullable Matrix outer;
+  private final boolean markov;
 
   /** All the tiles, one above the other. */
   private final Matrix plain;
@@ -35,6 +39,7 @@ final class BandedProjection implements Projection {
     count = band.slabs().count();
     width = band.slabs().width();
     outer = band.slabs().outer();
+    markov = outer != null && isMarkov(outer);
     top = new int[count + 1];
     for (int t = 0; t < count; t++) {
       top[t + 1] = top[t] + band.height(t);
@@ -92,33 +97,67 @@ final class BandedProjection implements Projection {
 
   private void addPanel(int from, int to, Matrix sorted) {
     try (Matrix mixed = Matrix.zeros(outer == null ? 0 : to - from, width)) {
-      for (int t = 0; t < count; t++) {
+      int done = outer != null && markov ? addEarlierSlabs(outer, from, to, mixed, sorted) : 0;
+      for (int t = done; t < count; t++) {
         Parallel.checkCancelled();
         int left = band.first()[t];
         int right = Math.min(band.end()[t], to);
         int upper = Math.max(from, left);
         if (outer == null && upper < right) {
           Matrix target = sorted.block(upper, right, left, right);
-          Blas.gemm(1, tile(correlated, t, upper, right), tile(plain, t, left, right).t(), 1, target);
-        } else if (outer != null && left < right && mix(outer, t, from, to, mixed)) {
+          Tiled.gemm(1, tile(correlated, t, upper, right), tile(plain, t, left, right).t(), 1, target);
+        } else if (outer != null && left < right && mix(outer.getRow(t), correlated, from, mixed)) {
           Blas.gemm(1, mixed, tile(plain, t, left, right).t(), 1, sorted.block(from, to, left, right));
         }
       }
     }
   }
 
-  /** Sets the rows {@code [from, to)} of Σₛ Tₜₛ·Gₛ, and returns whether any term reaches them. */
-  private boolean mix(Matrix between, int t, int from, int to, Matrix into) {
+  /**
+   * If a is the first slab that a panel sees, Tₜₛ = Tₜₐ·Tₐₛ for every t ≤ a, so all those slabs take one
+   * product: (Σₛ Tₐₛ·Gₛ)·(Σₜ Tₜₐ·Hₜ)ᵀ. Returns the number of slabs that are done.
+   */
+  private int addEarlierSlabs(Matrix between, int from, int to, Matrix mixed, Matrix sorted) {
+    int a = IntStream.range(0, count).filter(t -> band.end()[t] > from && band.first()[t] < to).findFirst().orElseThrow();
+    double[] weights = between.getRow(a);
+    mix(weights, correlated, from, mixed);
+    Arrays.fill(weights, a + 1, count, 0);
+    try (Matrix buffer = Matrix.zeros(Math.min(to, PANEL_ROWS), width)) {
+      for (int left = 0; left < to; left += PANEL_ROWS) {
+        Parallel.checkCancelled();
+        Matrix earlier = buffer.rows(0, Math.min(PANEL_ROWS, to - left));
+        if (mix(weights, plain, left, earlier)) {
+          Blas.gemm(1, mixed, earlier.t(), 1, sorted.block(from, to, left, left + earlier.rows()));
+        }
+      }
+    }
+    return a + 1;
+  }
+
+  /** Whether T is that of a Markov chain, to rounding, as an exponential kernel in time is. */
+  private static boolean isMarkov(Matrix between) {
+    for (int u = 2; u < between.rows(); u++) {
+      for (int s = 0; s < u - 1; s++) {
+        if (Math.abs(between.get(u, s) - between.get(u, u - 1) * between.get(u - 1, s)) > 4 * Linalg.EPSILON) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Fills a matrix with rows of a weighted sum of the tiles, and returns whether any term reaches them. */
+  private boolean mix(double[] weights, Matrix tiles, int from, Matrix into) {
     boolean any = false;
     for (int s = 0; s < count; s++) {
       int upper = Math.max(from, band.first()[s]);
-      int lower = Math.min(to, band.end()[s]);
-      if (upper < lower && between.get(t, s) != 0) {
+      int lower = Math.min(from + into.rows(), band.end()[s]);
+      if (upper < lower && weights[s] != 0) {
         if (!any) {
           into.clear();
         }
         any = true;
-        Blas.axpy(between.get(t, s), tile(correlated, s, upper, lower), into.rows(upper - from, lower - from));
+        Blas.axpy(weights[s], tile(tiles, s, upper, lower), into.rows(upper - from, lower - from));
       }
     }
     return any;

@@ -69,6 +69,11 @@ final class BlockPrior implements Spread {
     return IntStream.range(0, size()).filter(this::flat).toArray();
   }
 
+  /** The multiplications that applying the correlations costs, on average over the elements. */
+  double flops() {
+    return blocks.stream().mapToDouble(block -> block.flops() * block.size).sum() / size();
+  }
+
   IntStream proper() {
     return IntStream.range(0, size()).filter(j -> !flat(j));
   }

@@ -10,7 +10,9 @@ import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
+import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Kronecker;
+import org.backwind.model.gaussian.Layout;
 
 /** Estimates the memory of a solve from the sizes in a model, without reading its arrays. */
 final class Footprint {
@@ -39,14 +41,17 @@ final class Footprint {
     // Each total, quantity or exact condition is a dense row, in a few copies at once.
     double rows = exact + Stream.concat(model.totals().stream(), model.quantities().stream())
         .mapToInt(derived -> Math.min(256, derived.expression().size())).max().orElse(0);
-    double values = VALUES_PER_ELEMENT * (m + n) + 4 * rows * (n + rows) + correlations(model);
+    boolean inStateSpace = Solver.Space.cheaper(m, n, flats) == Solver.Space.STATE;
+    Layout layout = Layout.of(model.variables());
+    boolean drawn = model.quantities().stream().anyMatch(q -> Affine.of(q.expression(), layout) == null);
+    double values = VALUES_PER_ELEMENT * (m + n) + 4 * rows * (n + rows) + correlations(model, inStateSpace || drawn);
     if (observations != null) {
       values += observations.errors().covariance() == null ? 0 : 3.0 * fitted * fitted;
       values += observations.terms().stream()
           .mapToDouble(t -> t.sensitivity() instanceof SparseMatrix s ? 1.5 * s.entries() : VALUES_PER_ENTRY * Term.sparseEntries(t.sensitivity()))
           .sum();
     }
-    if (Solver.Space.cheaper(m, n, flats) == Solver.Space.STATE) {
+    if (inStateSpace) {
       return Double.BYTES * (values + stateSpace(model, n, fitted));
     }
     double tiles = Math.min(2.0 * m * n, (double) Band.MOST_BYTES / Double.BYTES);
@@ -65,15 +70,15 @@ final class Footprint {
     return 2.5 * n * n + Gram.scratchValues(n, fitted) + (correlated ? (double) fitted * n : 0);
   }
 
-  /** Each factor and its root, but for a kernel that is too large to hold. */
-  private static double correlations(Model model) {
+  /** Each factor and its root. A large kernel is held only if its root is needed. */
+  private static double correlations(Model model, boolean rooted) {
     return model.variables().stream()
         .flatMap(variable -> Stream.ofNullable(variable.prior().correlation()))
         .flatMap(correlation -> correlation.factors().stream())
         .filter(factor -> !(factor instanceof Correlation.Identity))
         .mapToDouble(
             factor ->
-                factor instanceof Correlation.Kernel && factor.size() > Kronecker.LARGEST_HELD_KERNEL
+                !rooted && factor instanceof Correlation.Kernel && factor.size() > Kronecker.LARGEST_HELD_KERNEL
                     ? 1024.0 * factor.size()
                     : 2.0 * factor.size() * factor.size())
         .sum();

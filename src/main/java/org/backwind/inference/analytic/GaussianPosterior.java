@@ -111,8 +111,7 @@ public final class GaussianPosterior implements Posterior {
   public double fitFlops() {
     double m = problem.readings().size();
     double n = problem.size();
-    double perElement = prior.innovations().blocks().stream().mapToDouble(BlockPrior.Block::flops).sum();
-    return 2 * observations().rows() * n * (Math.min(n, m) + perElement);
+    return 2 * observations().rows() * n * (Math.min(n, m) + prior.innovations().flops());
   }
 
   /** The sd of every row's error, with the weight, as a prediction has it. */
@@ -136,7 +135,9 @@ public final class GaussianPosterior implements Posterior {
    * @throws ModelException if those rows leave a flat variable undetermined
    */
   public GaussianPosterior using(boolean[] use) {
-    return new GaussianPosterior(problem.using(use), Map.of(), Monitor.NONE, Solver::solve).solved();
+    Problem other = problem.using(use);
+    Map<String, DataArray> start = Reuse.of(problem, stored.isEmpty() ? solver.kept() : stored, other);
+    return new GaussianPosterior(other, start, Monitor.NONE, Solver::solve).solved();
   }
 
   /** Independent draws, as one chain. Those of a network design are centred on the prior mean. */

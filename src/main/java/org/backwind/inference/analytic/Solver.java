@@ -112,7 +112,8 @@ final class Solver {
   private Matrix observedGram(Readings observed) {
     int size = problem.size() + 1;
     double values = (double) observed.size() * size;
-    boolean cacheable = values * (size + FLOPS_PER_READ_BYTE * Double.BYTES) > LEAST_KEPT_FLOPS && GramCache.fits(size);
+    double reading = values * Double.BYTES * FLOPS_PER_READ_BYTE;
+    boolean cacheable = values * size + reading > LEAST_KEPT_FLOPS && GramCache.fits(size);
     double[] packed = stored(GRAM, size);
     String key = packed == null && cacheable ? GramCache.key(observed, Objects.requireNonNull(problem.model().observations())) : null;
     packed = key == null ? packed : GramCache.get(key);
@@ -122,14 +123,14 @@ final class Solver {
     } else {
       DoubleConsumer progress = phase("reading the sensitivities", 0, 0.8);
       gram = NormalEquations.gram(observed, rows -> progress.accept((double) rows / observed.size()));
-      boolean worthStoring = worthStoring(observed.design().entries() * (observed.design().entries() / observed.size() + FLOPS_PER_READ_BYTE * Double.BYTES), size);
-      packed = key != null || worthStoring ? Packed.of(gram) : null;
+      packed = key == null ? null : Packed.of(gram);
       if (key != null && packed != null) {
         GramCache.put(key, packed);
       }
     }
-    if (packed != null && worthStoring(nonzeroFlops(packed, observed.size(), size), size)) {
-      kept.put(GRAM, NumberArray.vector(packed));
+    double entries = observed.design().entries();
+    if (worthStoring(entries * entries / observed.size() + reading, size)) {
+      kept.put(GRAM, NumberArray.vector(packed != null ? packed : Packed.of(gram)));
     }
     gram.scale(observed.weight());
     return gram;
@@ -159,12 +160,6 @@ final class Solver {
     return product;
   }
 
-  /** What it costs to form a Gram matrix again. One that is mostly zeros came from sparse rows. */
-  private static double nonzeroFlops(double[] packed, int rows, int size) {
-    double filled = (double) Arrays.stream(packed).filter(value -> value != 0).count() / packed.length;
-    return (double) rows * size * (size * filled + FLOPS_PER_READ_BYTE * Double.BYTES);
-  }
-
   private Solution inObservationSpace(Stack readings) {
     int m = readings.size();
     double[] packed = stored(FACTOR, m);
@@ -173,20 +168,27 @@ final class Solver {
     SignalCovariance signal =
         new SignalCovariance(readings, prior, prior.flats(), packed == null ? null : Packed.unpack(packed, m), progress);
     if (signal.condition() < GOOD_CONDITION) {
-      double perElement = prior.blocks().stream().mapToDouble(BlockPrior.Block::flops).sum();
-      if (worthStoring(2 * readings.entries() * (m + perElement), m)) {
+      // The sds of a scaffold are no part of the model, so a factor that holds them is not kept.
+      boolean scaffolded = problem.constraints().size() > 0 && prior.flats().length > 0;
+      if (!scaffolded && worthStoring(2 * readings.entries() * (m + prior.flops()), m)) {
         kept.put(FACTOR, NumberArray.vector(packed != null ? packed : Packed.of(signal.factor())));
       }
     } else {
       signal.close();
-      if (problem.size() <= MOST_RESCUED) {
+      int[] vague = vague(readings);
+      boolean affordable = problem.size() <= MOST_RESCUED;
+      if (affordable && vague.length > problem.size() / 2) {
         return inStateSpace();
       }
-      signal = new SignalCovariance(readings, prior, vague(readings), null, progress);
-      if (!(signal.condition() < BEARABLE_CONDITION)) {
+      signal = new SignalCovariance(readings, prior, vague, null, progress);
+      if (!(signal.condition() < (affordable ? GOOD_CONDITION : BEARABLE_CONDITION))) {
+        signal.close();
+        if (affordable) {
+          return inStateSpace();
+        }
         throw new ModelException(
             "/priors",
-            "the priors of these %d unknowns allow signals over 300,000 times the errors of rows that nearly repeat one another, which double precision cannot resolve; narrow the priors or widen the errors"
+            "the priors allow signals over 300,000 times the errors of rows that nearly repeat one another, which double precision cannot resolve for %d unknowns; narrow the priors or widen the errors"
                 .formatted(problem.size()));
       }
     }

@@ -27,7 +27,7 @@ final class StreamedProjection implements Projection {
 
   double flops() {
     double m = readings.size();
-    double perElement = prior.blocks().stream().mapToDouble(BlockPrior.Block::flops).sum() + 8 * Products.SPARSE_PENALTY;
+    double perElement = prior.flops() + 8 * Products.SPARSE_PENALTY;
     double product = Math.min(Products.SPARSE_PENALTY * readings.entries(), m * prior.size());
     return 2 * m * (2 * prior.size() * perElement + 3 * product);
   }

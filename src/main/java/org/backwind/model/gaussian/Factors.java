@@ -6,12 +6,16 @@ import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.SymmetricEigen;
+import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
 
 /** The matrices of a correlation's factors. A length matters only to a kernel. */
 public final class Factors {
   /** Products of smaller correlations would be subnormal, which is many times slower. */
   private static final double NEGLIGIBLE = 1e-100;
+
+  /** How closely a root must give back the unit diagonal. */
+  private static final double FAITHFUL = 1e-10;
 
   private static final int ROWS_PER_TASK = 64;
 
@@ -53,14 +57,14 @@ public final class Factors {
       return new Kronecker.Triangle(matrix);
     }
     matrix.close();
-    try (Matrix singular = matrix(factor, length)) {
-      // A kernel is semidefinite to rounding. A user's matrix may have lost more digits than that,
-      // which pivoting would magnify.
-      return new Kronecker.Full(
-          factor instanceof Correlation.Kernel
-              ? Cholesky.pivotedRoot(singular)
-              : clippedRoot(singular));
-    }
+    return new Kronecker.Full(
+        Workspace.keeping(
+            () -> {
+              // Pivoting is quick, but magnifies any digits that a user's matrix has lost.
+              Matrix root = Cholesky.pivotedRoot(matrix(factor, length));
+              boolean faithful = Arrays.stream(root.rowSquares()).allMatch(one -> Math.abs(one - 1) < FAITHFUL);
+              return faithful ? root : clippedRoot(matrix(factor, length));
+            }));
   }
 
   private static Matrix clippedRoot(Matrix matrix) {

@@ -215,6 +215,11 @@ class StructureTest {
     assertThat(reads.get()).isLessThan(100);
     Parallel.alone(() -> assertSame(AnalyticEngine.solve(unknown, Monitor.NONE), cached, 0));
 
+    // Some rows leave, and those that were not in use join.
+    boolean[] use = new boolean[h.rows()];
+    IntStream.range(0, use.length).forEach(i -> use[i] = i % 7 != 0);
+    assertSame(cached.using(use), AnalyticEngine.solve(Problem.of(unknown).using(use).model(), Monitor.NONE), 1e-11);
+
     Problem problem = Problem.of(unknown);
     Stack readings = problem.readings().after(problem.prior().state());
     LeastSquares byQr = LeastSquares.byQr(readings, problem.prior().innovations());
@@ -231,5 +236,9 @@ class StructureTest {
     assertSame(restored, posterior, 0);
     assertThat(restored.draw(3, 1).of("flux")).isEqualTo(posterior.draw(3, 1).of("flux"));
     Parallel.alone(() -> assertSame(AnalyticEngine.solve(model, Monitor.NONE), posterior, 0));
+
+    boolean[] use = model.observations().use().clone();
+    Arrays.fill(use, 20, 40, false);
+    assertSame(restored.using(use), AnalyticEngine.solve(Problem.of(model).using(use).model(), Monitor.NONE), 1e-11);
   }
 }

@@ -11,6 +11,7 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Dense;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Tiled;
 import org.backwind.model.ErrorModel;
 import org.backwind.model.ModelError;
 import org.backwind.model.Observations;
@@ -115,7 +116,7 @@ class ErrorCovarianceTest {
 
     Matrix whitener = Matrix.identity(size);
     c.errors.whiten(whitener);
-    assertClose(org.backwind.linalg.Tiled.product(whitener.t(), whitener), inverse, 1e-11);
+    assertClose(Tiled.product(whitener.t(), whitener), inverse, 1e-11);
     assertClose(
         IntStream.range(0, size).mapToDouble(i -> 1 / c.errors.innovationSd(i)).toArray(),
         whitener.diagonal(),

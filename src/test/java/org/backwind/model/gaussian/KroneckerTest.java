@@ -3,6 +3,7 @@ package org.backwind.model.gaussian;
 import static org.backwind.linalg.Dense.assertClose;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.backwind.linalg.Tiled;
 import org.backwind.model.Correlation;
 import org.backwind.model.KernelShape;
 import org.backwind.model.expression.Expressions;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -52,6 +54,27 @@ class KroneckerTest {
     assertClose(Tiled.product(transposed, transposed.t()), expected, 1e-13);
     root.apply(transposed);
     assertClose(transposed, expected, 1e-13);
+  }
+
+  @Test
+  void aSingularMatrixThatWasSavedAsFloatsHasARootAsAccurateAsItself() {
+    double[][] points = Dense.random(new Random(1), 60, 1);
+    double[][] rounded = DenseCorrelation.of(new Correlation(List.of(kernel(KernelShape.GAUSSIAN, points))), Map.of());
+    Arrays.stream(rounded).forEach(row -> Arrays.setAll(row, j -> (float) row[j]));
+    Matrix root = Matrix.identity(rounded.length);
+    Kronecker.root(new Correlation(List.of(new Correlation.Given(Dense.source(rounded))))).applyTransposed(root);
+    assertClose(Tiled.product(root, root.t()), rounded, 2e-7);
+  }
+
+  @Test
+  void aKernelThatIsTooLargeToHoldIsStillApplied() {
+    int size = Kronecker.LARGEST_HELD_KERNEL + 1;
+    Correlation.Kernel kernel = kernel(KernelShape.SPHERICAL, Dense.random(new Random(1), size, 1));
+    double[] unit = new double[size];
+    unit[7] = 1;
+    double[] expected = new double[size];
+    Arrays.setAll(expected, i -> kernel.shape().correlation(kernel.distance(i, 7) / LENGTH));
+    assertClose(Matrix.transformed(Kronecker.of(new Correlation(List.of(kernel)), LENGTH)::apply, unit), expected, 0);
   }
 
   @ParameterizedTest
