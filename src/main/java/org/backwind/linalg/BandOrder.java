@@ -6,7 +6,8 @@ import java.util.stream.IntStream;
 
 /**
  * An order of the columns of a sparse A that keeps Aᵀ·A near its diagonal: reverse Cuthill–McKee,
- * walking through A's rows so that the product is not formed. Columns that very many rows see go last.
+ * walking through A's rows so that the product is not formed. Columns that very many rows see go
+ * last.
  */
 final class BandOrder {
   /** A column is crowded if it has this many times the entries of the median column. */
@@ -19,7 +20,14 @@ final class BandOrder {
   private BandOrder(SparseMatrix rows, SparseMatrix columns) {
     this.rows = rows;
     this.columns = columns;
-    most = CROWDED * Math.max(2, IntStream.range(0, columns.rows()).map(this::count).sorted().toArray()[columns.rows() / 2]);
+    most =
+        CROWDED
+            * Math.max(
+                2,
+                IntStream.range(0, columns.rows())
+                    .map(this::count)
+                    .sorted()
+                    .toArray()[columns.rows() / 2]);
   }
 
   /** The column in each place, given A and its transpose. */
@@ -27,17 +35,24 @@ final class BandOrder {
     BandOrder order = new BandOrder(rows, columns);
     // A walk ends far from where it began, so the second one starts at one end of the band.
     int[] walk = order.walk(order.walk(IntStream.range(0, columns.rows()).toArray()));
-    return IntStream.concat(Arrays.stream(walk), IntStream.range(0, columns.rows()).filter(order::crowded)).toArray();
+    return IntStream.concat(
+            Arrays.stream(walk), IntStream.range(0, columns.rows()).filter(order::crowded))
+        .toArray();
   }
 
   /**
-   * The rows of A, first those that share a column with the most other rows, which are the likeliest to
-   * tie distant columns together. Empty if finding them would rival a dense factorisation.
+   * The rows of A, first those that share a column with the most other rows, which are the
+   * likeliest to tie distant columns together. Empty if finding them would rival a dense
+   * factorisation.
    */
   static int[] farthestReaching(SparseMatrix rows) {
     BandOrder order = new BandOrder(rows, rows.transpose());
     int n = rows.columns();
-    double work = IntStream.range(0, n).filter(j -> !order.crowded(j)).mapToDouble(j -> Math.pow(order.count(j), 2)).sum();
+    double work =
+        IntStream.range(0, n)
+            .filter(j -> !order.crowded(j))
+            .mapToDouble(j -> Math.pow(order.count(j), 2))
+            .sum();
     if (50 * Products.SPARSE_PENALTY * work > Math.pow(n, 3)) {
       return new int[0];
     }
@@ -55,7 +70,11 @@ final class BandOrder {
         }
       }
     }
-    return IntStream.range(0, reach.length).boxed().sorted(Comparator.comparingInt(i -> -reach[i])).mapToInt(i -> i).toArray();
+    return IntStream.range(0, reach.length)
+        .boxed()
+        .sorted(Comparator.comparingInt(i -> -reach[i]))
+        .mapToInt(i -> i)
+        .toArray();
   }
 
   /** Breadth first from each start that has not been reached yet, and then reversed. */

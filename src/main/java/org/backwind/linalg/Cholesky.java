@@ -82,10 +82,13 @@ public final class Cholesky {
    * relative error that rounding leaves in a solution is about this many times the rounding unit.
    */
   public static double condition(Matrix factor) {
-    return condition(Arrays.stream(factor.rowSquares()).map(Math::sqrt).toArray(), x -> solve(factor, x.t()));
+    return condition(
+        Arrays.stream(factor.rowSquares()).map(Math::sqrt).toArray(), x -> solve(factor, x.t()));
   }
 
-  /** The same for a matrix with the diagonal scale², whose inverse {@code solver} applies to a row. */
+  /**
+   * The same for a matrix with the diagonal scale², whose inverse {@code solver} applies to a row.
+   */
   static double condition(double[] scale, Consumer<Matrix> solver) {
     double growth = 1;
     try (Matrix x = Matrix.row(new SplittableRandom(1).doubles(scale.length, -1, 1).toArray())) {

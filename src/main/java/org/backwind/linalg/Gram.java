@@ -27,7 +27,8 @@ public final class Gram {
   /** The number of values that {@link #of} holds besides its result. */
   public static double scratchValues(long width, long rows) {
     boolean chunked = width <= WIDEST_PRIVATE && rows > 2 * CHUNK_ROWS;
-    return (double) width * (chunked ? Parallel.threads() * (width + BLOCK_ROWS) : Math.min(rows, CHUNK_ROWS));
+    return (double) width
+        * (chunked ? Parallel.threads() * (width + BLOCK_ROWS) : Math.min(rows, CHUNK_ROWS));
   }
 
   /** The lower triangle of Aᵀ·A. */

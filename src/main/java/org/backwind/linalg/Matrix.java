@@ -190,7 +190,8 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
       t().scaleColumns(factors);
       return;
     }
-    byRows((from, to) -> IntStream.range(from, to).forEach(i -> Blas.scaleRow(factors[i], this, i)));
+    byRows(
+        (from, to) -> IntStream.range(from, to).forEach(i -> Blas.scaleRow(factors[i], this, i)));
   }
 
   /** The inner product of each row with the same row of another matrix. */

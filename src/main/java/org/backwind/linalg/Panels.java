@@ -4,14 +4,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A matrix B that is laid out for many products A·B in which A has only a few rows. OpenBLAS repacks
- * the operands of a large product on every call, which then costs more than the arithmetic. It leaves
- * small untransposed ones as they are, so B is cut once into narrow panels that are each read in order.
+ * A matrix B that is laid out for many products A·B in which A has only a few rows. OpenBLAS
+ * repacks the operands of a large product on every call, which then costs more than the arithmetic.
+ * It leaves small untransposed ones as they are, so B is cut once into narrow panels that are each
+ * read in order.
  */
 public final class Panels<M extends Strided<M, A>, A> {
   private static final int WIDTH = Integer.getInteger("width", 64);
 
-  /** Times the width and eight rows, this stays under OpenBLAS's limit of 10⁶ for a small product. */
+  /**
+   * Times the width and eight rows, this stays under OpenBLAS's limit of 10⁶ for a small product.
+   */
   private static final int DEPTH = Integer.getInteger("depth", 960);
 
   /** How numbers are held. */
@@ -32,7 +35,10 @@ public final class Panels<M extends Strided<M, A>, A> {
 
   /** Computes A·B for a fixed number of rows. It belongs to one thread. */
   public interface Multiplier {
-    /** Reads each row of A from {@code a[lane][aFrom…]} and writes to {@code product[lane][productFrom…]}. */
+    /**
+     * Reads each row of A from {@code a[lane][aFrom…]} and writes to {@code
+     * product[lane][productFrom…]}.
+     */
     void multiply(double[][] a, int aFrom, double[][] product, int productFrom);
   }
 
@@ -91,7 +97,8 @@ public final class Panels<M extends Strided<M, A>, A> {
     M left = precision.zeros(lanes, rows);
     M result = precision.zeros(lanes, columns);
     List<M> lefts = panels.stream().map(p -> left.columns(p.row, p.row + p.values.rows())).toList();
-    List<M> results = panels.stream().map(p -> result.columns(p.column, p.column + p.values.columns())).toList();
+    List<M> results =
+        panels.stream().map(p -> result.columns(p.column, p.column + p.values.columns())).toList();
     A in = precision.array(rows);
     A out = precision.array(columns);
     return (a, aFrom, product, productFrom) -> {
@@ -100,7 +107,8 @@ public final class Panels<M extends Strided<M, A>, A> {
         left.putRow(lane, in);
       }
       for (int k = 0; k < panels.size(); k++) {
-        precision.multiplyAdd(lefts.get(k), panels.get(k).values, results.get(k), panels.get(k).row == 0);
+        precision.multiplyAdd(
+            lefts.get(k), panels.get(k).values, results.get(k), panels.get(k).row == 0);
       }
       for (int lane = 0; lane < lanes; lane++) {
         result.getRow(lane, out);

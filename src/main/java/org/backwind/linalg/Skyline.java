@@ -6,8 +6,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Cholesky factor of Aᵀ·A for a sparse A whose columns can be ordered into a band, as those of a
- * time series can. Each row of the factor is held from its first entry to the diagonal, since the
+ * The Cholesky factor of Aᵀ·A for a sparse A whose columns can be ordered into a band, as those of
+ * a time series can. Each row of the factor is held from its first entry to the diagonal, since the
  * factorisation fills in nothing outside that envelope.
  */
 final class Skyline implements InverseRoot {
@@ -97,7 +97,8 @@ final class Skyline implements InverseRoot {
   @Override
   public double[] inverseDiagonal() {
     int n = order.length;
-    double[][] z = Arrays.stream(factor).map(row -> new double[row.length]).toArray(double[][]::new);
+    double[][] z =
+        Arrays.stream(factor).map(row -> new double[row.length]).toArray(double[][]::new);
     double[] diagonal = new double[n];
     int[] below = new int[n];
     double[] column = new double[n];
@@ -157,7 +158,8 @@ final class Skyline implements InverseRoot {
               sum[order[j]] = 0;
             }
             columns.addRowOfProduct(order[i], a, sum);
-            factor[i] = IntStream.rangeClosed(first[i], i).mapToDouble(j -> sum[order[j]]).toArray();
+            factor[i] =
+                IntStream.rangeClosed(first[i], i).mapToDouble(j -> sum[order[j]]).toArray();
             scale[order[i]] = Math.sqrt(sum[order[i]]);
           }
         });
@@ -169,7 +171,8 @@ final class Skyline implements InverseRoot {
       double[] row = factor[i];
       for (int j = first[i]; j <= i; j++) {
         int from = Math.max(first[i], first[j]);
-        double rest = row[j - first[i]] - dot(row, from - first[i], factor[j], from - first[j], j - from);
+        double rest =
+            row[j - first[i]] - dot(row, from - first[i], factor[j], from - first[j], j - from);
         row[j - first[i]] = j < i ? rest / pivot(j) : Math.sqrt(rest);
       }
       if (!(pivot(i) > 0 && Double.isFinite(pivot(i)))) {

@@ -5,8 +5,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Factors Aᵀ·A for a sparse A. A few long rows, such as annual totals, would ruin its band, so they may
- * be left out of the {@link Skyline} and added as an update of low rank.
+ * Factors Aᵀ·A for a sparse A. A few long rows, such as annual totals, would ruin its band, so they
+ * may be left out of the {@link Skyline} and added as an update of low rank.
  *
  * @param condition as {@link Cholesky#condition}, including what the update cancels
  */
@@ -47,17 +47,22 @@ public record SparseGram(InverseRoot root, double condition) {
       rest.applyTransposed(taken);
       after = Vectors.difference(before, taken.t().rowSquares());
     }
-    double cancelled = IntStream.range(0, after.length).mapToDouble(j -> before[j] / Math.max(0, after[j])).max().orElse(1);
+    double cancelled =
+        IntStream.range(0, after.length)
+            .mapToDouble(j -> before[j] / Math.max(0, after[j]))
+            .max()
+            .orElse(1);
     return new SparseGram(
         new Updated(rest, left, v, after, rest.logDeterminant() + Cholesky.logDeterminant(factor)),
         cancelled * Math.max(rest.condition(), Cholesky.condition(factor)));
   }
 
   /**
-   * With U the long rows, V = U·W₀ᵀ and L·Lᵀ = I + V·Vᵀ, the root is W = (I − rightᵀ·left)·W₀, where left
-   * = L⁻¹·V and right = (L + I)⁻¹·V. This is the update of a square-root Kalman filter.
+   * With U the long rows, V = U·W₀ᵀ and L·Lᵀ = I + V·Vᵀ, the root is W = (I − rightᵀ·left)·W₀,
+   * where left = L⁻¹·V and right = (L + I)⁻¹·V. This is the update of a square-root Kalman filter.
    */
-  private record Updated(Skyline rest, Matrix left, Matrix right, double[] inverseDiagonal, double logDeterminant)
+  private record Updated(
+      Skyline rest, Matrix left, Matrix right, double[] inverseDiagonal, double logDeterminant)
       implements InverseRoot {
     @Override
     public void apply(Matrix vectors) {

@@ -11,7 +11,9 @@ public final class Tiled {
   /** OpenBLAS repacks the operands of each tile, which costs a few percent at this side. */
   private static final int SIDE = 768;
 
-  /** Longer sums are cut, so that one call lasts a fraction of a second and a cancel is soon seen. */
+  /**
+   * Longer sums are cut, so that one call lasts a fraction of a second and a cancel is soon seen.
+   */
   private static final int DEPTH = 8192;
 
   private Tiled() {}
@@ -37,7 +39,12 @@ public final class Tiled {
           for (int from = 0; from < Math.max(1, a.columns()); from += DEPTH) {
             Parallel.checkCancelled();
             int to = Math.min(a.columns(), from + DEPTH);
-            Blas.gemm(alpha, a.block(top, bottom, from, to), b.block(from, to, left, right), from == 0 ? beta : 1, target);
+            Blas.gemm(
+                alpha,
+                a.block(top, bottom, from, to),
+                b.block(from, to, left, right),
+                from == 0 ? beta : 1,
+                target);
           }
         });
   }

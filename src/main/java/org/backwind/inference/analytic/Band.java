@@ -6,9 +6,9 @@ import java.util.stream.IntStream;
 import org.backwind.linalg.Products;
 
 /**
- * Where J is not zero, slab by slab. With the rows sorted by the slabs that they see, slab t is seen
- * only by the rows from {@code first[t]} up to {@code end[t]}. An observation that sees only the last
- * few time steps makes this a narrow band.
+ * Where J is not zero, slab by slab. With the rows sorted by the slabs that they see, slab t is
+ * seen only by the rows from {@code first[t]} up to {@code end[t]}. An observation that sees only
+ * the last few time steps makes this a narrow band.
  *
  * @param order the rows that see any slab, sorted
  */
@@ -16,7 +16,9 @@ record Band(Slabs slabs, int[] order, int[] first, int[] end) {
   /** The most memory that the tiles of a band may take. */
   static final long MOST_BYTES = 4L << 30;
 
-  /** The band of each cut, of which the first has a single slab. Any others take one pass over J. */
+  /**
+   * The band of each cut, of which the first has a single slab. Any others take one pass over J.
+   */
   static List<Band> of(Stack readings, List<Slabs> candidates) {
     int[][] lowest = new int[candidates.size()][readings.size()];
     int[][] highest = new int[candidates.size()][readings.size()];
@@ -76,8 +78,10 @@ record Band(Slabs slabs, int[] order, int[] first, int[] end) {
   double flops() {
     double count = slabs.count();
     if (!slabs.coupled()) {
-      double squares = IntStream.range(0, slabs.count()).mapToDouble(t -> Math.pow(height(t), 2)).sum();
-      return 2 * values() * (slabs.innerFlops() + 4 * Products.SPARSE_PENALTY) + 2 * squares * slabs.width();
+      double squares =
+          IntStream.range(0, slabs.count()).mapToDouble(t -> Math.pow(height(t), 2)).sum();
+      return 2 * values() * (slabs.innerFlops() + 4 * Products.SPARSE_PENALTY)
+          + 2 * squares * slabs.width();
     }
     return 2 * values() * (slabs.innerFlops() + order.length + Products.SPARSE_PENALTY * count)
         + 2 * count * count * count * slabs.width();

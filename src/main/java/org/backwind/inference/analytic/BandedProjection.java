@@ -66,7 +66,8 @@ final class BandedProjection implements Projection {
             int j = row.column(entry);
             int t = slab[j];
             if (t >= 0) {
-              plain.set(top[t] + place[i] - band.first()[t], cell[j], row.value(entry) * prior.sd(j));
+              plain.set(
+                  top[t] + place[i] - band.first()[t], cell[j], row.value(entry) * prior.sd(j));
             }
           }
         });
@@ -105,20 +106,26 @@ final class BandedProjection implements Projection {
         int upper = Math.max(from, left);
         if (outer == null && upper < right) {
           Matrix target = sorted.block(upper, right, left, right);
-          Tiled.gemm(1, tile(correlated, t, upper, right), tile(plain, t, left, right).t(), 1, target);
+          Tiled.gemm(
+              1, tile(correlated, t, upper, right), tile(plain, t, left, right).t(), 1, target);
         } else if (outer != null && left < right && mix(outer.getRow(t), correlated, from, mixed)) {
-          Blas.gemm(1, mixed, tile(plain, t, left, right).t(), 1, sorted.block(from, to, left, right));
+          Blas.gemm(
+              1, mixed, tile(plain, t, left, right).t(), 1, sorted.block(from, to, left, right));
         }
       }
     }
   }
 
   /**
-   * If a is the first slab that a panel sees, Tₜₛ = Tₜₐ·Tₐₛ for every t ≤ a, so all those slabs take one
-   * product: (Σₛ Tₐₛ·Gₛ)·(Σₜ Tₜₐ·Hₜ)ᵀ. Returns the number of slabs that are done.
+   * If a is the first slab that a panel sees, Tₜₛ = Tₜₐ·Tₐₛ for every t ≤ a, so all those slabs
+   * take one product: (Σₛ Tₐₛ·Gₛ)·(Σₜ Tₜₐ·Hₜ)ᵀ. Returns the number of slabs that are done.
    */
   private int addEarlierSlabs(Matrix between, int from, int to, Matrix mixed, Matrix sorted) {
-    int a = IntStream.range(0, count).filter(t -> band.end()[t] > from && band.first()[t] < to).findFirst().orElseThrow();
+    int a =
+        IntStream.range(0, count)
+            .filter(t -> band.end()[t] > from && band.first()[t] < to)
+            .findFirst()
+            .orElseThrow();
     double[] weights = between.getRow(a);
     mix(weights, correlated, from, mixed);
     Arrays.fill(weights, a + 1, count, 0);
@@ -138,7 +145,8 @@ final class BandedProjection implements Projection {
   private static boolean isMarkov(Matrix between) {
     for (int u = 2; u < between.rows(); u++) {
       for (int s = 0; s < u - 1; s++) {
-        if (Math.abs(between.get(u, s) - between.get(u, u - 1) * between.get(u - 1, s)) > 4 * Linalg.EPSILON) {
+        if (Math.abs(between.get(u, s) - between.get(u, u - 1) * between.get(u - 1, s))
+            > 4 * Linalg.EPSILON) {
           return false;
         }
       }
@@ -146,7 +154,10 @@ final class BandedProjection implements Projection {
     return true;
   }
 
-  /** Fills a matrix with rows of a weighted sum of the tiles, and returns whether any term reaches them. */
+  /**
+   * Fills a matrix with rows of a weighted sum of the tiles, and returns whether any term reaches
+   * them.
+   */
   private boolean mix(double[] weights, Matrix tiles, int from, Matrix into) {
     boolean any = false;
     for (int s = 0; s < count; s++) {
@@ -164,9 +175,9 @@ final class BandedProjection implements Projection {
   }
 
   /**
-   * For cell c of slab τ it is Σₛₜ T_τs·T_τt·Nₛₜ[c], where Nₛₜ[c] = Gₛ[:, c]ᵀ·P·Gₜ[:, c]. That takes
-   * one product with P for each tile, not one for each of the m × n values of J·B. By symmetry, twice
-   * the lower triangle of P serves, with its diagonal halved.
+   * For cell c of slab τ it is Σₛₜ T_τs·T_τt·Nₛₜ[c], where Nₛₜ[c] = Gₛ[:, c]ᵀ·P·Gₜ[:, c]. That
+   * takes one product with P for each tile, not one for each of the m × n values of J·B. By
+   * symmetry, twice the lower triangle of P serves, with its diagonal halved.
    */
   @Override
   public void addExplainedVariance(Matrix precision, double[] sum, DoubleConsumer progress) {
@@ -192,7 +203,9 @@ final class BandedProjection implements Projection {
           Tiled.even(width, 2 * Tiled.pieces(width, 2 * STRIP_COLUMNS)),
           (from, to) -> {
             progress.accept((double) from / width);
-            Workspace.run(() -> explainStrip(half, correlated.columns(from, to), explained.columns(from, to)));
+            Workspace.run(
+                () ->
+                    explainStrip(half, correlated.columns(from, to), explained.columns(from, to)));
           });
       int[] slab = band.slabs().slab();
       for (int j = 0; j < sum.length; j++) {

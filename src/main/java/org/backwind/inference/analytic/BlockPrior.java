@@ -12,16 +12,24 @@ import org.backwind.model.Correlation;
 import org.backwind.model.gaussian.Kronecker;
 
 /**
- * A prior with mean zero and covariance B = D·K·D, where D holds the sds and K is an identity but for
- * some correlated blocks. A flat element has an infinite sd.
+ * A prior with mean zero and covariance B = D·K·D, where D holds the sds and K is an identity but
+ * for some correlated blocks. A flat element has an infinite sd.
  */
 final class BlockPrior implements Spread {
   /** A run of elements with a correlation, whose matrices are made when they are first needed. */
   record Block(
-      int offset, int size, Correlation correlation, double[] lengths, Supplier<Kronecker> matrix, Supplier<Kronecker> root) {
+      int offset,
+      int size,
+      Correlation correlation,
+      double[] lengths,
+      Supplier<Kronecker> matrix,
+      Supplier<Kronecker> root) {
     static Block of(int offset, int size, Correlation correlation, double[] lengths) {
       return new Block(
-          offset, size, correlation, lengths,
+          offset,
+          size,
+          correlation,
+          lengths,
           Workspace.lazy(() -> Kronecker.of(correlation, lengths)),
           Workspace.lazy(() -> Kronecker.root(correlation, lengths)));
     }

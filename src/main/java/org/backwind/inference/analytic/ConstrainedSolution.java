@@ -16,7 +16,9 @@ import org.backwind.model.gaussian.Affine;
 
 /** A solution given also that C·e + d = 0, for conditions that are independent of one another. */
 final class ConstrainedSolution implements Solution {
-  /** A variance this far below the unconstrained one is rounding, and the value is held constant. */
+  /**
+   * A variance this far below the unconstrained one is rounding, and the value is held constant.
+   */
   private static final double HELD = 1e-27;
 
   private final Solution free;
@@ -56,7 +58,9 @@ final class ConstrainedSolution implements Solution {
       satisfy(point, constraints.constant());
       mean = point.toArray();
     }
-    misfit = Workspace.lazy(() -> Workspace.scoped(() -> readings.misfit(Matrix.row(readings.at(mean)))));
+    misfit =
+        Workspace.lazy(
+            () -> Workspace.scoped(() -> readings.misfit(Matrix.row(readings.at(mean)))));
   }
 
   /** Moves each row v to where C·v + d = 0. The second step removes the rounding of the first. */
@@ -74,8 +78,8 @@ final class ConstrainedSolution implements Solution {
   }
 
   /**
-   * F less its regression on C. Its covariance without the conditions is that of F with them, and no
-   * subtraction of variances is left to cancel. A function that the conditions fix becomes zero.
+   * F less its regression on C. Its covariance without the conditions is that of F with them, and
+   * no subtraction of variances is left to cancel. A function that the conditions fix becomes zero.
    */
   private Matrix project(Matrix rows) {
     return Workspace.keeping(

@@ -20,14 +20,15 @@ import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Layout;
 
 /**
- * The function x ↦ J·x + c = Σ sensitivity · source(x) + known, for some rows of the sensitivities. J
- * is never formed. As a source, it reads as the matrix [J | c].
+ * The function x ↦ J·x + c = Σ sensitivity · source(x) + known, for some rows of the sensitivities.
+ * J is never formed. As a source, it reads as the matrix [J | c].
  *
  * @param picks the rows, in ascending order
  * @param known one value for each picked row
  * @param width the length of x
  */
-public record Design(List<Term> terms, int[] picks, double[] known, int width) implements MatrixSource {
+public record Design(List<Term> terms, int[] picks, double[] known, int width)
+    implements MatrixSource {
   private static final ThreadLocal<double[]> BUFFER = ThreadLocal.withInitial(() -> new double[0]);
 
   /** Receives one row of J, which is reused afterwards, and its element of c. */
@@ -46,8 +47,12 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width) i
   public static Design of(Observations observations, Layout layout) {
     List<Term> terms = new ArrayList<>();
     for (Observations.Term term : observations.terms()) {
-      Affine source = StatePrior.affine(Expressions.repeat(term.source(), term.sensitivity().columns()), layout);
-      terms.add(Term.of(term.sensitivity(), term.origin() == null ? source : source.minus(term.origin())));
+      Affine source =
+          StatePrior.affine(
+              Expressions.repeat(term.source(), term.sensitivity().columns()), layout);
+      terms.add(
+          Term.of(
+              term.sensitivity(), term.origin() == null ? source : source.minus(term.origin())));
     }
     int[] rows = IntStream.range(0, observations.rows()).toArray();
     int[] elements = Arrays.stream(rows).map(observations.offset()::element).toArray();
@@ -62,17 +67,23 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width) i
 
   /** Of a design with every row: modelled less observed values, for some rows. */
   public Design less(double[] observed, int[] rows) {
-    return new Design(terms, rows, Arrays.stream(rows).mapToDouble(i -> known[i] - observed[i]).toArray(), width);
+    return new Design(
+        terms, rows, Arrays.stream(rows).mapToDouble(i -> known[i] - observed[i]).toArray(), width);
   }
 
   /** Some of the picked rows, by their numbers in the sensitivities. */
   public Design only(int[] rows) {
-    return new Design(terms, rows, Arrays.stream(rows).mapToDouble(i -> known[Arrays.binarySearch(picks, i)]).toArray(), width);
+    return new Design(
+        terms,
+        rows,
+        Arrays.stream(rows).mapToDouble(i -> known[Arrays.binarySearch(picks, i)]).toArray(),
+        width);
   }
 
   /** The same where the observed values are those that x would give. */
   Design lessModelledAt(double[] x, int[] rows) {
-    List<Term> centred = terms.stream().map(t -> t.with(t.source().minus(t.source().at(x)))).toList();
+    List<Term> centred =
+        terms.stream().map(t -> t.with(t.source().minus(t.source().at(x)))).toList();
     return new Design(centred, rows, new double[rows.length], width);
   }
 
@@ -84,8 +95,10 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width) i
 
   /** This design without the terms that depend on none of the given elements. */
   Design touching(IntPredicate element) {
-    Predicate<SparseMatrix> touches = slope -> IntStream.range(0, slope.entries()).map(slope::column).anyMatch(element);
-    return new Design(terms.stream().filter(t -> touches.test(t.source().slope())).toList(), picks, known, width);
+    Predicate<SparseMatrix> touches =
+        slope -> IntStream.range(0, slope.entries()).map(slope::column).anyMatch(element);
+    return new Design(
+        terms.stream().filter(t -> touches.test(t.source().slope())).toList(), picks, known, width);
   }
 
   boolean sparse() {
@@ -111,7 +124,9 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width) i
       Workspace.run(
           () -> {
             Matrix source =
-                term.offset() >= 0 ? placeOf(term, vectors) : Products.times(term.source().slope(), vectors);
+                term.offset() >= 0
+                    ? placeOf(term, vectors)
+                    : Products.times(term.source().slope(), vectors);
             Matrix signal = Products.times(term.matrix().get(), source);
             Blas.axpy(1, everyRow(term) ? signal : Products.times(selector(term), signal), into);
           });
@@ -123,7 +138,8 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width) i
     for (Term term : terms) {
       Workspace.run(
           () -> {
-            Matrix all = everyRow(term) ? vectors : Products.transposeTimes(selector(term), vectors);
+            Matrix all =
+                everyRow(term) ? vectors : Products.transposeTimes(selector(term), vectors);
             Matrix source = Products.transposeTimes(term.matrix().get(), all);
             if (term.offset() >= 0) {
               Blas.axpy(1, source, placeOf(term, into));
@@ -140,7 +156,9 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width) i
       return;
     }
     List<TermReader> readers =
-        terms.stream().map(t -> new TermReader(t, picks[to - 1] + 1, new double[TermReader.bufferSize(t)])).toList();
+        terms.stream()
+            .map(t -> new TermReader(t, picks[to - 1] + 1, new double[TermReader.bufferSize(t)]))
+            .toList();
     SparseRow slope = new SparseRow(width);
     for (int k = from; k < to; k++) {
       Parallel.checkCancelled();
@@ -180,7 +198,8 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width) i
         double constant = reader.addTo(picks[firstRow + k], into, k * columns(), empty);
         into[k * columns() + width] += constant;
       }
-      filledUpTo = term.offset() < 0 ? width : Math.max(filledUpTo, term.offset() + term.source().size());
+      filledUpTo =
+          term.offset() < 0 ? width : Math.max(filledUpTo, term.offset() + term.source().size());
     }
   }
 

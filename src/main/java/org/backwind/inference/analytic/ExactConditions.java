@@ -22,8 +22,9 @@ import org.backwind.model.gaussian.Affine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Linear conditions on the innovations, reduced by Gaussian elimination to ones that are independent.
- * A condition that follows from earlier ones is dropped, and one that contradicts them is named.
+ * Linear conditions on the innovations, reduced by Gaussian elimination to ones that are
+ * independent. A condition that follows from earlier ones is dropped, and one that contradicts them
+ * is named.
  */
 final class ExactConditions {
   /** A sum this much smaller than its terms is zero but for rounding. */
@@ -45,7 +46,13 @@ final class ExactConditions {
    * @param terms the size of what was summed to give the constant
    * @param sources the conditions that it combines, of which the last is its own
    */
-  private record Row(SparseMatrix slope, double constant, double terms, int pivot, double atPivot, BitSet sources) {}
+  private record Row(
+      SparseMatrix slope,
+      double constant,
+      double terms,
+      int pivot,
+      double atPivot,
+      BitSet sources) {}
 
   ExactConditions(Model model, StatePrior state) {
     prior = state.innovations();
@@ -59,7 +66,8 @@ final class ExactConditions {
         double[] constant = difference.at(centre);
         for (int i = 0; i < difference.size(); i++) {
           pointers.add(exact.pointer());
-          names.add(difference.size() == 1 ? exact.pointer() : "element " + i + " of " + exact.pointer());
+          names.add(
+              difference.size() == 1 ? exact.pointer() : "element " + i + " of " + exact.pointer());
           double terms = Math.abs(difference.constant()[i]);
           for (int entry = slope.start(i); entry < slope.start(i + 1); entry++) {
             add(slope.value(entry), state.state().slope(), slope.column(entry), sum, sizes);
@@ -81,8 +89,8 @@ final class ExactConditions {
   }
 
   /**
-   * The conditions that flat elements take part in, as noisy readings. These are constant wherever the
-   * conditions hold, so they change no answer, but they make the posterior proper before the
+   * The conditions that flat elements take part in, as noisy readings. These are constant wherever
+   * the conditions hold, so they change no answer, but they make the posterior proper before the
    * conditions are imposed. Their sds are near the spread that they would have without them.
    */
   @Nullable Readings scaffold(Stack readings, StatePrior state) {
@@ -109,7 +117,8 @@ final class ExactConditions {
         SparseMatrix.stack(some.stream().map(Row::slope).toList(), prior.size()));
   }
 
-  private static void add(double factor, SparseMatrix matrix, int row, SparseRow sum, SparseRow sizes) {
+  private static void add(
+      double factor, SparseMatrix matrix, int row, SparseRow sum, SparseRow sizes) {
     for (int entry = matrix.start(row); entry < matrix.start(row + 1); entry++) {
       sum.add(matrix.column(entry), factor * matrix.value(entry));
       sizes.add(matrix.column(entry), Math.abs(factor * matrix.value(entry)));
@@ -132,7 +141,8 @@ final class ExactConditions {
         sources.or(earlier.sources);
       }
     }
-    int[] columns = IntStream.range(0, sum.size()).map(sum::column).filter(remains).sorted().toArray();
+    int[] columns =
+        IntStream.range(0, sum.size()).map(sum::column).filter(remains).sorted().toArray();
     if (columns.length == 0) {
       checkAgreement(sources, constant, AGREEMENT * terms);
       return;
@@ -141,10 +151,14 @@ final class ExactConditions {
     int pivot =
         Arrays.stream(columns)
             .boxed()
-            .max(Comparator.comparing(prior::flat).thenComparingDouble(j -> Math.abs(sum.at(j)) * (prior.flat(j) ? 1 : prior.sd(j))))
+            .max(
+                Comparator.comparing(prior::flat)
+                    .thenComparingDouble(
+                        j -> Math.abs(sum.at(j)) * (prior.flat(j) ? 1 : prior.sd(j))))
             .orElseThrow();
     double[] values = Arrays.stream(columns).mapToDouble(sum::at).toArray();
-    SparseMatrix slope = new SparseMatrix(1, prior.size(), new int[] {0, columns.length}, columns, values, null);
+    SparseMatrix slope =
+        new SparseMatrix(1, prior.size(), new int[] {0, columns.length}, columns, values, null);
     rows.add(new Row(slope, constant, terms, pivot, sum.at(pivot), sources));
   }
 
@@ -173,7 +187,9 @@ final class ExactConditions {
         kept[rank++] = i;
       } else {
         BitSet sources = (BitSet) row.sources.clone();
-        IntStream.range(0, rank).filter(k -> links.get(0, k) != 0).forEach(k -> sources.or(proper.get(kept[k]).sources));
+        IntStream.range(0, rank)
+            .filter(k -> links.get(0, k) != 0)
+            .forEach(k -> sources.or(proper.get(kept[k]).sources));
         checkAgreement(sources, gap, AGREEMENT * row.terms + Math.sqrt(CANCELLED * scale));
         rows.remove(row);
       }
@@ -195,11 +211,16 @@ final class ExactConditions {
     }
     int own = sources.length() - 1;
     String others =
-        sources.stream().filter(k -> k != own).limit(MOST_NAMED).mapToObj(names::get).collect(Collectors.joining(", "));
+        sources.stream()
+            .filter(k -> k != own)
+            .limit(MOST_NAMED)
+            .mapToObj(names::get)
+            .collect(Collectors.joining(", "));
     throw new ModelException(
         pointers.get(own),
         others.isEmpty()
-            ? "%s cannot hold: whatever values the priors allow, its two sides differ by %.6g".formatted(names.get(own), Math.abs(gap))
+            ? "%s cannot hold: whatever values the priors allow, its two sides differ by %.6g"
+                .formatted(names.get(own), Math.abs(gap))
             : "%s contradicts %s: given the latter, its two sides differ by %.6g. Remove one, or give it an uncertainty with the ~ form"
                 .formatted(names.get(own), others, Math.abs(gap)));
   }

@@ -27,7 +27,11 @@ final class Footprint {
   static double bytes(Model model) {
     Observations observations = model.observations();
     long n = model.variables().stream().mapToLong(Variable::size).sum();
-    long flats = model.variables().stream().filter(v -> v.prior().family() == Family.FLAT).mapToLong(Variable::size).sum();
+    long flats =
+        model.variables().stream()
+            .filter(v -> v.prior().family() == Family.FLAT)
+            .mapToLong(Variable::size)
+            .sum();
     long fitted = observations == null ? 0 : observations.fittedRows().length;
     long exact = 0;
     long m = fitted;
@@ -39,17 +43,30 @@ final class Footprint {
       }
     }
     // Each total, quantity or exact condition is a dense row, in a few copies at once.
-    double rows = exact + Stream.concat(model.totals().stream(), model.quantities().stream())
-        .mapToInt(derived -> Math.min(256, derived.expression().size())).max().orElse(0);
+    double rows =
+        exact
+            + Stream.concat(model.totals().stream(), model.quantities().stream())
+                .mapToInt(derived -> Math.min(256, derived.expression().size()))
+                .max()
+                .orElse(0);
     boolean inStateSpace = Solver.Space.cheaper(m, n, flats) == Solver.Space.STATE;
     Layout layout = Layout.of(model.variables());
-    boolean drawn = model.quantities().stream().anyMatch(q -> Affine.of(q.expression(), layout) == null);
-    double values = VALUES_PER_ELEMENT * (m + n) + 4 * rows * (n + rows) + correlations(model, inStateSpace || drawn);
+    boolean drawn =
+        model.quantities().stream().anyMatch(q -> Affine.of(q.expression(), layout) == null);
+    double values =
+        VALUES_PER_ELEMENT * (m + n)
+            + 4 * rows * (n + rows)
+            + correlations(model, inStateSpace || drawn);
     if (observations != null) {
       values += observations.errors().covariance() == null ? 0 : 3.0 * fitted * fitted;
-      values += observations.terms().stream()
-          .mapToDouble(t -> t.sensitivity() instanceof SparseMatrix s ? 1.5 * s.entries() : VALUES_PER_ENTRY * Term.sparseEntries(t.sensitivity()))
-          .sum();
+      values +=
+          observations.terms().stream()
+              .mapToDouble(
+                  t ->
+                      t.sensitivity() instanceof SparseMatrix s
+                          ? 1.5 * s.entries()
+                          : VALUES_PER_ENTRY * Term.sparseEntries(t.sensitivity()))
+              .sum();
     }
     if (inStateSpace) {
       return Double.BYTES * (values + stateSpace(model, n, fitted));
@@ -57,16 +74,26 @@ final class Footprint {
     double tiles = Math.min(2.0 * m * n, (double) Band.MOST_BYTES / Double.BYTES);
     if (observations != null) {
       // A band is seldom more than twice the entries that it covers, and is held twice.
-      tiles = Math.min(tiles, 4 * observations.terms().stream().mapToDouble(t -> Term.entries(t.sensitivity())).sum() + 4.0 * n * (m - fitted));
+      tiles =
+          Math.min(
+              tiles,
+              4
+                      * observations.terms().stream()
+                          .mapToDouble(t -> Term.entries(t.sensitivity()))
+                          .sum()
+                  + 4.0 * n * (m - fitted));
     }
     double rescue = n <= Solver.MOST_RESCUED ? stateSpace(model, n, fitted) : 0;
-    return Double.BYTES * (values + Math.max(rescue, 3.5 * m * m + tiles + 2.0 * flats * (flats + m + n)));
+    return Double.BYTES
+        * (values + Math.max(rescue, 3.5 * m * m + tiles + 2.0 * flats * (flats + m + n)));
   }
 
   private static double stateSpace(Model model, long n, long fitted) {
     ErrorModel errors = model.observations() == null ? null : model.observations().errors();
     boolean correlated =
-        errors != null && (errors.covariance() != null || (errors.modelError() != null && errors.modelError().persistence() != null));
+        errors != null
+            && (errors.covariance() != null
+                || (errors.modelError() != null && errors.modelError().persistence() != null));
     return 2.5 * n * n + Gram.scratchValues(n, fitted) + (correlated ? (double) fitted * n : 0);
   }
 
@@ -78,7 +105,9 @@ final class Footprint {
         .filter(factor -> !(factor instanceof Correlation.Identity))
         .mapToDouble(
             factor ->
-                !rooted && factor instanceof Correlation.Kernel && factor.size() > Kronecker.LARGEST_HELD_KERNEL
+                !rooted
+                        && factor instanceof Correlation.Kernel
+                        && factor.size() > Kronecker.LARGEST_HELD_KERNEL
                     ? 1024.0 * factor.size()
                     : 2.0 * factor.size() * factor.size())
         .sum();

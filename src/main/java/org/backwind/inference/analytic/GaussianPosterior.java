@@ -29,8 +29,8 @@ import org.backwind.model.gaussian.Normals;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The exact posterior of a linear Gaussian model. Its matrices belong to the workspace that was open
- * when it was made. A statistic that does not exist is NaN.
+ * The exact posterior of a linear Gaussian model. Its matrices belong to the workspace that was
+ * open when it was made. A statistic that does not exist is NaN.
  */
 public final class GaussianPosterior implements Posterior {
   /** The posterior mean and variance of each variable less its prior mean given its parents. */
@@ -50,7 +50,11 @@ public final class GaussianPosterior implements Posterior {
   private final Supplier<Moments> posteriorFit;
 
   /** Nothing is solved until it is needed. */
-  GaussianPosterior(Problem problem, Map<String, DataArray> stored, Monitor monitor, Function<Solver, Solution> method) {
+  GaussianPosterior(
+      Problem problem,
+      Map<String, DataArray> stored,
+      Monitor monitor,
+      Function<Solver, Solution> method) {
     this.problem = problem;
     this.stored = stored;
     prior = problem.prior();
@@ -84,7 +88,8 @@ public final class GaussianPosterior implements Posterior {
 
   /** All the variables, end to end, in the order of the model. */
   public Expression allVariables() {
-    return Expressions.concatenate(model().variables().stream().<Expression>map(Variable::reference).toList());
+    return Expressions.concatenate(
+        model().variables().stream().<Expression>map(Variable::reference).toList());
   }
 
   /** The moments under the prior, without the conditions; null if the expression is not affine. */
@@ -119,10 +124,14 @@ public final class GaussianPosterior implements Posterior {
     Observations observations = observations();
     ModelError modelError = observations.errors().modelError();
     boolean scaled = modelError != null && modelError.scale() != ModelError.Scale.CONSTANT;
-    double[] variance = KnownErrors.modelVariance(observations, scaled ? posteriorFit().mean() : observations.values());
+    double[] variance =
+        KnownErrors.modelVariance(
+            observations, scaled ? posteriorFit().mean() : observations.values());
     double[] sd = observations.errors().sd();
     double weight = KnownErrors.weight(observations);
-    return IntStream.range(0, sd.length).mapToDouble(i -> Math.sqrt((sd[i] * sd[i] + variance[i]) / weight)).toArray();
+    return IntStream.range(0, sd.length)
+        .mapToDouble(i -> Math.sqrt((sd[i] * sd[i] + variance[i]) / weight))
+        .toArray();
   }
 
   public LeaveOneOut leaveOneOut() {
@@ -136,7 +145,8 @@ public final class GaussianPosterior implements Posterior {
    */
   public GaussianPosterior using(boolean[] use) {
     Problem other = problem.using(use);
-    Map<String, DataArray> start = Reuse.of(problem, stored.isEmpty() ? solver.kept() : stored, other);
+    Map<String, DataArray> start =
+        Reuse.of(problem, stored.isEmpty() ? solver.kept() : stored, other);
     return new GaussianPosterior(other, start, Monitor.NONE, Solver::solve).solved();
   }
 
@@ -144,7 +154,9 @@ public final class GaussianPosterior implements Posterior {
   public Draws draw(int count, long seed) {
     ContinuousSampler normal = Normals.of(seed);
     Map<String, double[]> values = new LinkedHashMap<>();
-    model().variables().forEach(v -> values.put(v.name(), new double[Math.multiplyExact(count, v.size())]));
+    model()
+        .variables()
+        .forEach(v -> values.put(v.name(), new double[Math.multiplyExact(count, v.size())]));
     double[] centre = prior.state().at(mean());
     int batch = Math.max(64, DRAWN_VALUES / Math.max(problem.size(), 1));
     for (int first = 0; first < count; first += batch) {
@@ -152,7 +164,12 @@ public final class GaussianPosterior implements Posterior {
         for (int k = 0; k < noise.rows(); k++) {
           double[] x = new Affine(centre, prior.state().slope()).at(noise.getRow(k));
           for (Variable v : model().variables()) {
-            System.arraycopy(x, prior.layout().offset(v.name()), values.get(v.name()), (first + k) * v.size(), v.size());
+            System.arraycopy(
+                x,
+                prior.layout().offset(v.name()),
+                values.get(v.name()),
+                (first + k) * v.size(),
+                v.size());
           }
         }
       }
@@ -167,8 +184,12 @@ public final class GaussianPosterior implements Posterior {
     }
     double trace = solution.get().trace();
     for (Readings conditions : problem.conditions()) {
-      double[] variance = Variances.streamed(conditions.design().after(prior.state()), problem.size(), spread);
-      trace -= IntStream.range(0, variance.length).mapToDouble(i -> variance[i] / conditions.errors().covariance(i, i)).sum();
+      double[] variance =
+          Variances.streamed(conditions.design().after(prior.state()), problem.size(), spread);
+      trace -=
+          IntStream.range(0, variance.length)
+              .mapToDouble(i -> variance[i] / conditions.errors().covariance(i, i))
+              .sum();
     }
     return Math.max(0, trace);
   }
@@ -184,14 +205,17 @@ public final class GaussianPosterior implements Posterior {
       return problem.design() ? Double.NaN : 0;
     }
     double[] x = prior.state().at(mean());
-    double ofConditions = problem.conditions().stream().mapToDouble(c -> c.misfit(c.design().at(x))).sum();
+    double ofConditions =
+        problem.conditions().stream().mapToDouble(c -> c.misfit(c.design().at(x))).sum();
     return Math.max(0, solution.get().cost() - priorCost() - ofConditions);
   }
 
   /** log p(values | conditions), which a flat prior leaves undefined. */
   public double logEvidence() {
     Readings observed = problem.observed();
-    if (model().observations() == null || problem.design() || prior.innovations().flats().length > 0) {
+    if (model().observations() == null
+        || problem.design()
+        || prior.innovations().flats().length > 0) {
       return Double.NaN;
     } else if (observed == null) {
       return 0;
@@ -213,8 +237,8 @@ public final class GaussianPosterior implements Posterior {
   }
 
   /**
-   * F·Σ·Hᵀ·R⁻¹·H: how the estimate of each element of an expression answers to the true value of each
-   * element of {@link #allVariables}. Null if the expression is not affine.
+   * F·Σ·Hᵀ·R⁻¹·H: how the estimate of each element of an expression answers to the true value of
+   * each element of {@link #allVariables}. Null if the expression is not affine.
    */
   public @Nullable Matrix averagingKernel(Expression expression) {
     Affine form = Affine.of(expression, prior.layout());
@@ -225,18 +249,22 @@ public final class GaussianPosterior implements Posterior {
     return Workspace.keeping(
         () -> {
           SparseMatrix transfer = prior.state().slope();
-          Matrix withState = Products.times(transfer, spread.covarianceTimes(Matrix.of(form.slope().times(transfer))));
+          Matrix withState =
+              Products.times(
+                  transfer, spread.covarianceTimes(Matrix.of(form.slope().times(transfer))));
           return solver.informationTimes(observed, withState);
         });
   }
 
-  private @Nullable Moments moments(Expression expression, Supplier<double[]> centre, Spread about) {
+  private @Nullable Moments moments(
+      Expression expression, Supplier<double[]> centre, Spread about) {
     Affine form = Affine.of(expression, prior.layout());
     if (form == null) {
       return null;
     }
     Affine ofInnovations = form.after(prior.state());
-    return new Moments(() -> ofInnovations.at(centre.get()), ofInnovations.slope(), problem.size(), about);
+    return new Moments(
+        () -> ofInnovations.at(centre.get()), ofInnovations.slope(), problem.size(), about);
   }
 
   private Moments fit(Supplier<double[]> centre, Spread about) {
@@ -262,7 +290,8 @@ public final class GaussianPosterior implements Posterior {
   }
 
   /** A solution that is not computed for what was stored. */
-  private record StoredSpread(@Nullable DataArray variances, Supplier<Solution> solution) implements Spread {
+  private record StoredSpread(@Nullable DataArray variances, Supplier<Solution> solution)
+      implements Spread {
     @Override
     public double[] marginalVariances() {
       return variances != null ? variances.numbers() : solution.get().marginalVariances();

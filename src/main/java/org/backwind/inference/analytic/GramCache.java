@@ -16,11 +16,12 @@ import org.backwind.model.Observations;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the observations' Gram matrices, which depend on neither the prior nor the weight, so that an
- * ensemble reads its sensitivities once. The least recently used go first.
+ * Keeps the observations' Gram matrices, which depend on neither the prior nor the weight, so that
+ * an ensemble reads its sensitivities once. The least recently used go first.
  */
 final class GramCache {
-  private static final long MOST_BYTES = Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 16);
+  private static final long MOST_BYTES =
+      Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 16);
 
   private static final Map<String, double[]> PACKED = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -37,7 +38,8 @@ final class GramCache {
   static synchronized void put(String key, double[] packed) {
     PACKED.put(key, packed);
     Iterator<double[]> oldest = PACKED.values().iterator();
-    while (PACKED.values().stream().mapToLong(values -> values.length).sum() * Double.BYTES > MOST_BYTES) {
+    while (PACKED.values().stream().mapToLong(values -> values.length).sum() * Double.BYTES
+        > MOST_BYTES) {
       oldest.next();
       oldest.remove();
     }
@@ -56,15 +58,21 @@ final class GramCache {
     if (errors.covariance() != null) {
       digest.add(errors.covariance());
     }
-    ModelError.Persistence persistence = errors.modelError() == null ? null : errors.modelError().persistence();
+    ModelError.Persistence persistence =
+        errors.modelError() == null ? null : errors.modelError().persistence();
     if (persistence != null) {
-      digest.add(persistence.series()).add(persistence.hours()).add(new double[] {KnownErrors.timescale(observations)});
+      digest
+          .add(persistence.series())
+          .add(persistence.hours())
+          .add(new double[] {KnownErrors.timescale(observations)});
     }
     return digest.complete ? HexFormat.of().formatHex(digest.sha.digest()) : null;
   }
 
   private static final class Digest {
-    /** A matrix without a fingerprint is read for its digest, if it has at most this many values. */
+    /**
+     * A matrix without a fingerprint is read for its digest, if it has at most this many values.
+     */
     private static final long MOST_READ = 1 << 21;
 
     private final MessageDigest sha;

@@ -40,7 +40,8 @@ public final class KnownErrors {
     double[] variance = new double[observations.rows()];
     ModelError modelError = observations.errors().modelError();
     if (modelError != null) {
-      double[] background = modelError.scale() == ModelError.Scale.CONSTANT ? null : background(observations);
+      double[] background =
+          modelError.scale() == ModelError.Scale.CONSTANT ? null : background(observations);
       for (int i = 0; i < variance.length; i++) {
         double sigma = StatePrior.known(modelError.sd().source(), modelError.sd().element(i));
         double scale = background == null ? 1 : values[i] - background[i];
@@ -57,21 +58,24 @@ public final class KnownErrors {
     Arrays.setAll(background, i -> StatePrior.known(offset.source(), offset.element(i)));
     for (Observations.Term term : observations.terms()) {
       if (term.origin() != null) {
-        double[] atOrigin = Design.of(term.sensitivity(), new double[background.length]).at(term.origin());
+        double[] atOrigin =
+            Design.of(term.sensitivity(), new double[background.length]).at(term.origin());
         Arrays.setAll(background, i -> background[i] - atOrigin[i]);
       }
     }
     return background;
   }
 
-  private static ModelException singular(Observations observations, int[] rows, double[] variance, boolean persistent) {
+  private static ModelException singular(
+      Observations observations, int[] rows, double[] variance, boolean persistent) {
     double[] sd = observations.errors().sd();
     for (int i : rows) {
       double total = sd[i] * sd[i] + variance[i];
       if (!(total >= Double.MIN_NORMAL && Double.isFinite(total))) {
         return new ModelException(
             "/observations",
-            "the error variance of row %d is %s; it must be positive and finite".formatted(i, total));
+            "the error variance of row %d is %s; it must be positive and finite"
+                .formatted(i, total));
       }
     }
     return persistent && observations.errors().covariance() == null
@@ -80,6 +84,7 @@ public final class KnownErrors {
             "rows of one series that share a time and have no measurement error would have to be"
                 + " equal; give observations.sd, or average those rows")
         : new ModelException(
-            "/observations/covariance", "the error covariance of the rows in use is not positive definite");
+            "/observations/covariance",
+            "the error covariance of the rows in use is not positive definite");
   }
 }

@@ -16,8 +16,8 @@ import org.backwind.model.ModelException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The least-squares problem for z, where e = Λ·z and z has a standard normal prior, reduced to ‖W⁻ᵀ·z +
- * w‖² + cost. So Wᵀ·W is the posterior covariance of z.
+ * The least-squares problem for z, where e = Λ·z and z has a standard normal prior, reduced to
+ * ‖W⁻ᵀ·z + w‖² + cost. So Wᵀ·W is the posterior covariance of z.
  *
  * @param w one row
  * @param condition of the posterior precision, as {@link Cholesky#condition} estimates it
@@ -35,7 +35,9 @@ record LeastSquares(InverseRoot root, Matrix w, double cost, double condition) {
   /** Below this many unknowns, a dense factorisation takes a millisecond or two. */
   private static final int LEAST_FOR_SKYLINE = 400;
 
-  /** From the lower triangle of [J | c]ᵀ·R⁻¹·[J | c], which it consumes; null if that loses digits. */
+  /**
+   * From the lower triangle of [J | c]ᵀ·R⁻¹·[J | c], which it consumes; null if that loses digits.
+   */
   static @Nullable LeastSquares byCholesky(Matrix gram, BlockPrior prior) {
     int n = prior.size();
     if (!prior.blocks().isEmpty()) {
@@ -52,15 +54,20 @@ record LeastSquares(InverseRoot root, Matrix w, double cost, double condition) {
     }
     Matrix w = gram.block(n, n + 1, 0, n);
     Blas.trsm(factor, w.t());
-    return new LeastSquares(InverseRoot.ofFactor(factor), w, gram.get(n, n) - w.sumOfSquares(), condition);
+    return new LeastSquares(
+        InverseRoot.ofFactor(factor), w, gram.get(n, n) - w.sumOfSquares(), condition);
   }
 
-  /** Null unless the prior and errors are independent, J is sparse, and its columns order into a band. */
+  /**
+   * Null unless the prior and errors are independent, J is sparse, and its columns order into a
+   * band.
+   */
   static @Nullable LeastSquares bySkyline(Stack readings, BlockPrior prior) {
     int n = prior.size();
     if (n < LEAST_FOR_SKYLINE
         || !prior.blocks().isEmpty()
-        || !readings.parts().stream().allMatch(part -> part.errors().independent() && part.design().sparse())) {
+        || !readings.parts().stream()
+            .allMatch(part -> part.errors().independent() && part.design().sparse())) {
       return null;
     }
     SparseBuilder rows = new SparseBuilder(readings.size() + (int) prior.proper().count());
@@ -91,7 +98,8 @@ record LeastSquares(InverseRoot root, Matrix w, double cost, double condition) {
     }
     Matrix w = Matrix.row(gradient);
     gram.root().apply(w);
-    return new LeastSquares(gram.root(), w, squares.getAsDouble() - w.sumOfSquares(), gram.condition());
+    return new LeastSquares(
+        gram.root(), w, squares.getAsDouble() - w.sumOfSquares(), gram.condition());
   }
 
   static LeastSquares byQr(Stack readings, BlockPrior prior) {
@@ -112,21 +120,27 @@ record LeastSquares(InverseRoot root, Matrix w, double cost, double condition) {
     Matrix factor = augmented.block(0, n, 0, n);
     if (!Double.isFinite(augmented.sumOfSquares())) {
       throw new ModelException(
-          "/observations", "sensitivity × prior sd / error sd, or values / error sd, is beyond the range of double precision");
+          "/observations",
+          "sensitivity × prior sd / error sd, or values / error sd, is beyond the range of double precision");
     }
     double condition = Cholesky.condition(factor);
     if (!(condition < WORST_FOR_QR)) {
       throw new Undetermined(freeElements(factor));
     }
-    return new LeastSquares(InverseRoot.ofFactor(factor), augmented.block(n, n + 1, 0, n), Math.pow(augmented.get(n, n), 2), condition);
+    return new LeastSquares(
+        InverseRoot.ofFactor(factor),
+        augmented.block(n, n + 1, 0, n),
+        Math.pow(augmented.get(n, n), 2),
+        condition);
   }
 
   /**
-   * With the columns scaled to length 1 and a faint ridge added, an element's sd is proportional to its
-   * share in the directions that only the ridge holds.
+   * With the columns scaled to length 1 and a faint ridge added, an element's sd is proportional to
+   * its share in the directions that only the ridge holds.
    */
   private static int[] freeElements(Matrix factor) {
-    factor.scaleRows(Arrays.stream(factor.rowSquares()).map(s -> s == 0 ? 1 : 1 / Math.sqrt(s)).toArray());
+    factor.scaleRows(
+        Arrays.stream(factor.rowSquares()).map(s -> s == 0 ? 1 : 1 / Math.sqrt(s)).toArray());
     try (Matrix ridge = Matrix.identity(factor.rows())) {
       ridge.scale(1 / Math.sqrt(WORST_FOR_QR));
       Products.stream(ridge, (block, from, to) -> RowwiseQr.absorb(factor, block));

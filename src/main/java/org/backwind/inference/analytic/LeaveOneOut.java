@@ -13,10 +13,11 @@ public record LeaveOneOut(double[] mean, double[] sd) {
   private static final double ALONE = 1e-10;
 
   /**
-   * With P = R⁻¹ − R⁻¹·J·Σ·Jᵀ·R⁻¹, the precision of all the rows, row i has the variance 1 / Pᵢᵢ and
-   * is missed by (R⁻¹·r)ᵢ / Pᵢᵢ, where r is the residual at the posterior mean.
+   * With P = R⁻¹ − R⁻¹·J·Σ·Jᵀ·R⁻¹, the precision of all the rows, row i has the variance 1 / Pᵢᵢ
+   * and is missed by (R⁻¹·r)ᵢ / Pᵢᵢ, where r is the residual at the posterior mean.
    */
-  static LeaveOneOut of(Observations observations, @Nullable Readings readings, Supplier<Solution> solution) {
+  static LeaveOneOut of(
+      Observations observations, @Nullable Readings readings, Supplier<Solution> solution) {
     double[] mean = new double[observations.rows()];
     Arrays.fill(mean, Double.NaN);
     double[] sd = mean.clone();

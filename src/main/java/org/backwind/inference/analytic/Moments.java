@@ -22,8 +22,15 @@ public final class Moments {
   /** The leading {@code width} columns of {@code slope} multiply the innovations. */
   Moments(Supplier<double[]> mean, MatrixSource slope, int width, Spread spread) {
     this.mean = Workspace.lazy(mean);
-    covariance = Workspace.lazy(() -> Workspace.keeping(() -> spread.covariance(Matrix.of(slope).columns(0, width))));
-    sd = Workspace.lazy(() -> Arrays.stream(variance(slope, width, spread)).map(v -> Math.sqrt(Math.max(0, v))).toArray());
+    covariance =
+        Workspace.lazy(
+            () -> Workspace.keeping(() -> spread.covariance(Matrix.of(slope).columns(0, width))));
+    sd =
+        Workspace.lazy(
+            () ->
+                Arrays.stream(variance(slope, width, spread))
+                    .map(v -> Math.sqrt(Math.max(0, v)))
+                    .toArray());
   }
 
   public double[] mean() {
@@ -39,7 +46,8 @@ public final class Moments {
   }
 
   private double[] variance(MatrixSource slope, int width, Spread spread) {
-    double[] quick = slope instanceof SparseMatrix sparse ? Variances.fromMarginals(sparse, spread) : null;
+    double[] quick =
+        slope instanceof SparseMatrix sparse ? Variances.fromMarginals(sparse, spread) : null;
     if (quick != null) {
       return quick;
     }

@@ -24,23 +24,34 @@ final class NoisyConditions {
     for (Condition condition : model.conditions()) {
       if (condition instanceof Condition.Noisy noisy) {
         double[] data = noisy.data();
-        int size = Math.max(data.length, noisy.parameters().stream().mapToInt(Expression::size).max().orElseThrow());
+        int size =
+            Math.max(
+                data.length,
+                noisy.parameters().stream().mapToInt(Expression::size).max().orElseThrow());
         double[] observed = new double[size];
         for (int i = 0; i < size; i++) {
           double value = data[data.length == 1 ? 0 : i];
           observed[i] = noisy.family() == Family.LOGNORMAL ? Math.log(value) : value;
           double spread = StatePrior.known(noisy.parameters().get(1), i);
-          if (!Double.isFinite(observed[i]) || !(spread * spread >= Double.MIN_NORMAL && spread > 0 && Double.isFinite(spread * spread))) {
+          if (!Double.isFinite(observed[i])
+              || !(spread * spread >= Double.MIN_NORMAL
+                  && spread > 0
+                  && Double.isFinite(spread * spread))) {
             throw new ModelException(
                 noisy.pointer(),
-                "element %d cannot hold: a %s with an sd of %s has no density at %s".formatted(i, noisy.family().jobName(), spread, value));
+                "element %d cannot hold: a %s with an sd of %s has no density at %s"
+                    .formatted(i, noisy.family().jobName(), spread, value));
           }
           sd.add(spread);
         }
-        residuals.add(StatePrior.affine(Expressions.repeat(noisy.parameters().get(0), size), layout).minus(observed));
+        residuals.add(
+            StatePrior.affine(Expressions.repeat(noisy.parameters().get(0), size), layout)
+                .minus(observed));
       }
     }
     Affine all = Affine.stack(residuals, layout.size());
-    return all.size() == 0 ? null : Readings.independent(Design.of(all.slope(), all.constant()), sd.build().toArray());
+    return all.size() == 0
+        ? null
+        : Readings.independent(Design.of(all.slope(), all.constant()), sd.build().toArray());
   }
 }

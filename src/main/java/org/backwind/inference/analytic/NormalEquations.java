@@ -10,7 +10,10 @@ import org.backwind.linalg.Products;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.gaussian.Affine;
 
-/** The Gram matrix G = [J | c]ᵀ·R⁻¹·[J | c], by its lower triangle, and the gradient that it stands for. */
+/**
+ * The Gram matrix G = [J | c]ᵀ·R⁻¹·[J | c], by its lower triangle, and the gradient that it stands
+ * for.
+ */
 final class NormalEquations {
   private NormalEquations() {}
 

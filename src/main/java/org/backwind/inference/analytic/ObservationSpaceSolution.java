@@ -25,7 +25,9 @@ import org.backwind.model.gaussian.Normals;
  * with W = L⁻¹·J_β. This is universal kriging.
  */
 final class ObservationSpaceSolution implements Solution {
-  /** The relative error that prior − explained variance may have before it is computed otherwise. */
+  /**
+   * The relative error that prior − explained variance may have before it is computed otherwise.
+   */
   private static final double TOLERANCE = 1e-7;
 
   private final Stack readings;
@@ -154,10 +156,15 @@ final class ObservationSpaceSolution implements Solution {
     double[] variance = few.transpose().times(inner.marginalVariances());
     Arrays.setAll(variance, j -> variance[j] + prior[j] - explained[j] + restored[j]);
     int size = variance.length;
-    Variances.recompute(variance, j -> variance[j] < cancelled * prior[j], Affine.part(0, size, size).slope(), this);
+    Variances.recompute(
+        variance,
+        j -> variance[j] < cancelled * prior[j],
+        Affine.part(0, size, size).slope(),
+        this);
 
     Sum trace = Sum.of(readings.size()).add(y.rowProducts(readings.covarianceTimes(y)));
-    readings.forEachCovariance((i, j, value) -> trace.add((i == j ? -1 : -2) * value * precision.get(i, j)));
+    readings.forEachCovariance(
+        (i, j, value) -> trace.add((i == j ? -1 : -2) * value * precision.get(i, j)));
     return new Diagonal(variance, trace.getAsDouble());
   }
 
@@ -178,7 +185,10 @@ final class ObservationSpaceSolution implements Solution {
   public Matrix covariance(Matrix rows) {
     Matrix covariance = Matrix.zeros(rows.rows(), rows.rows());
     Workspace.run(
-        () -> new Image(rows).terms().forEach(t -> Tiled.gemmLower(t.sign, t.left, t.right, 1, covariance)));
+        () ->
+            new Image(rows)
+                .terms()
+                .forEach(t -> Tiled.gemmLower(t.sign, t.left, t.right, 1, covariance)));
     covariance.mirrorLower();
     return covariance;
   }
@@ -221,20 +231,23 @@ final class ObservationSpaceSolution implements Solution {
     }
 
     /**
-     * F·B·Fᵀ − C·Cᵀ + E·Eᵀ or, where that cancels, Joseph's form (F − K·J)·B·(F − K·J)ᵀ + K·R·Kᵀ, whose
-     * terms are positive and which an error in the gain K reaches only in second order.
+     * F·B·Fᵀ − C·Cᵀ + E·Eᵀ or, where that cancels, Joseph's form (F − K·J)·B·(F − K·J)ᵀ + K·R·Kᵀ,
+     * whose terms are positive and which an error in the gain K reaches only in second order.
      */
     List<Pair> terms() {
       double[] prior = rows.rowProducts(withPrior);
       double[] explained = seen.rowSquares();
       double[] restored = ofFew.rowSquares();
-      if (IntStream.range(0, prior.length).allMatch(i -> prior[i] - explained[i] + restored[i] >= cancelled * prior[i])) {
-        return List.of(new Pair(1, rows, withPrior), new Pair(-1, seen, seen), new Pair(1, ofFew, ofFew));
+      if (IntStream.range(0, prior.length)
+          .allMatch(i -> prior[i] - explained[i] + restored[i] >= cancelled * prior[i])) {
+        return List.of(
+            new Pair(1, rows, withPrior), new Pair(-1, seen, seen), new Pair(1, ofFew, ofFew));
       }
       Matrix gain = gain();
       Matrix unexplained = unexplained(gain);
       return List.of(
-          new Pair(1, unexplained, whole.covarianceTimes(unexplained)), new Pair(1, gain, readings.covarianceTimes(gain)));
+          new Pair(1, unexplained, whole.covarianceTimes(unexplained)),
+          new Pair(1, gain, readings.covarianceTimes(gain)));
     }
 
     /** K = (C + E·Vᵀ·Wᵀ)·L⁻¹. */

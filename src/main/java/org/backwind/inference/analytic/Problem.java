@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
  * @param conditions the readings that are not observations
  */
 record Problem(
-    Model model, StatePrior prior, @Nullable Design modelled, @Nullable Readings observed, List<Readings> conditions, Affine constraints) {
+    Model model,
+    StatePrior prior,
+    @Nullable Design modelled,
+    @Nullable Readings observed,
+    List<Readings> conditions,
+    Affine constraints) {
 
   static Problem of(Model model) {
     StatePrior prior = StatePrior.of(model);
@@ -31,14 +36,17 @@ record Problem(
 
   private static Problem of(Model model, StatePrior prior, @Nullable Design modelled) {
     Observations observations = model.observations();
-    Readings observed = observations == null || modelled == null ? null : observed(observations, modelled, prior);
+    Readings observed =
+        observations == null || modelled == null ? null : observed(observations, modelled, prior);
     Readings noisy = NoisyConditions.of(model, prior.layout());
     ExactConditions exact = new ExactConditions(model, prior);
-    Readings scaffold = exact.scaffold(new Stack(present(observed, noisy), prior.layout().size()), prior);
+    Readings scaffold =
+        exact.scaffold(new Stack(present(observed, noisy), prior.layout().size()), prior);
     return new Problem(model, prior, modelled, observed, present(noisy, scaffold), exact.affine());
   }
 
-  private static @Nullable Readings observed(Observations observations, Design modelled, StatePrior prior) {
+  private static @Nullable Readings observed(
+      Observations observations, Design modelled, StatePrior prior) {
     int[] rows = observations.fittedRows();
     if (rows.length == 0) {
       return null;
@@ -47,7 +55,8 @@ record Problem(
         observations.design()
             ? modelled.lessModelledAt(prior.state().constant(), rows)
             : modelled.less(observations.values(), rows);
-    return new Readings(residual, KnownErrors.of(observations, rows), KnownErrors.weight(observations));
+    return new Readings(
+        residual, KnownErrors.of(observations, rows), KnownErrors.weight(observations));
   }
 
   private static List<Readings> present(@Nullable Readings first, @Nullable Readings second) {
@@ -57,12 +66,18 @@ record Problem(
   /** The same with other rows in use. It shares the prior's matrices. */
   Problem using(boolean[] use) {
     Observations o = Objects.requireNonNull(model.observations());
-    Observations other = new Observations(o.terms(), o.values(), use, o.design(), o.offset(), o.errors(), o.labels());
-    return of(new Model(model.variables(), other, model.totals(), model.quantities(), model.conditions()), prior, modelled);
+    Observations other =
+        new Observations(
+            o.terms(), o.values(), use, o.design(), o.offset(), o.errors(), o.labels());
+    return of(
+        new Model(model.variables(), other, model.totals(), model.quantities(), model.conditions()),
+        prior,
+        modelled);
   }
 
   Stack readings() {
-    return new Stack(Stream.concat(Stream.ofNullable(observed), conditions.stream()).toList(), size());
+    return new Stack(
+        Stream.concat(Stream.ofNullable(observed), conditions.stream()).toList(), size());
   }
 
   int size() {

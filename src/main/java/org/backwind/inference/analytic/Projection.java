@@ -38,10 +38,14 @@ interface Projection extends AutoCloseable {
     return projections;
   }
 
-  private static Projection cheapest(Stack all, BlockPrior prior, int[] elements, BlockPrior.@Nullable Block block) {
+  private static Projection cheapest(
+      Stack all, BlockPrior prior, int[] elements, BlockPrior.@Nullable Block block) {
     Stack readings = all.touching(j -> Arrays.binarySearch(elements, j) >= 0);
     StreamedProjection streamed = new StreamedProjection(readings, prior, elements);
-    Band band = Collections.min(Band.of(readings, Slabs.candidates(prior.size(), elements, block)), Comparator.comparingDouble(Band::flops));
+    Band band =
+        Collections.min(
+            Band.of(readings, Slabs.candidates(prior.size(), elements, block)),
+            Comparator.comparingDouble(Band::flops));
     return band.bytes() <= Band.MOST_BYTES && band.flops() < streamed.flops()
         ? new BandedProjection(readings, prior, band)
         : streamed;

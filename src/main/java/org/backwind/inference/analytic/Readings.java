@@ -18,7 +18,8 @@ import org.backwind.model.gaussian.Normals;
  */
 public record Readings(Design design, ErrorCovariance errors, double weight) {
   static Readings independent(Design design, double[] sd) {
-    return new Readings(design, ErrorCovariance.diagonal(Arrays.stream(sd).map(s -> s * s).toArray()), 1);
+    return new Readings(
+        design, ErrorCovariance.diagonal(Arrays.stream(sd).map(s -> s * s).toArray()), 1);
   }
 
   int size() {

@@ -30,10 +30,19 @@ final class Reuse {
     DataArray gram = kept.get(Solver.GRAM);
     DataArray factor = kept.get(Solver.FACTOR);
     if (gram != null && old.errors().independent() && added.length + removed.length < next.size()) {
-      return Workspace.scoped(() -> gram(Packed.unpack(gram.numbers(), before.size() + 1), only(next, added), only(old, removed)));
+      return Workspace.scoped(
+          () ->
+              gram(
+                  Packed.unpack(gram.numbers(), before.size() + 1),
+                  only(next, added),
+                  only(old, removed)));
     } else if (factor != null && added.length == 0) {
       int size = before.readings().size();
-      int[] rows = IntStream.range(0, size).filter(k -> k >= old.size() || Arrays.binarySearch(removed, old.design().picks()[k]) < 0).toArray();
+      int[] rows =
+          IntStream.range(0, size)
+              .filter(
+                  k -> k >= old.size() || Arrays.binarySearch(removed, old.design().picks()[k]) < 0)
+              .toArray();
       return Workspace.scoped(() -> factor(Packed.unpack(factor.numbers(), size), rows));
     }
     return Map.of();
@@ -43,7 +52,8 @@ final class Reuse {
     double[] whole = gram.diagonal();
     Blas.axpy(1, NormalEquations.gram(added, rows -> {}), gram);
     Blas.axpy(-1, NormalEquations.gram(removed, rows -> {}), gram);
-    boolean accurate = IntStream.range(0, whole.length).allMatch(j -> MOST_CANCELLED * gram.get(j, j) >= whole[j]);
+    boolean accurate =
+        IntStream.range(0, whole.length).allMatch(j -> MOST_CANCELLED * gram.get(j, j) >= whole[j]);
     return accurate ? Map.of(Solver.GRAM, NumberArray.vector(Packed.of(gram))) : Map.of();
   }
 
@@ -55,17 +65,24 @@ final class Reuse {
     }
     Matrix factor = whole.reshape(rows.length, rows.length);
     Tiled.syrk(1, picked, 0, factor);
-    return Cholesky.factor(factor) ? Map.of(Solver.FACTOR, NumberArray.vector(Packed.of(factor))) : Map.of();
+    return Cholesky.factor(factor)
+        ? Map.of(Solver.FACTOR, NumberArray.vector(Packed.of(factor)))
+        : Map.of();
   }
 
   private static int[] difference(Readings some, Readings others) {
-    return Arrays.stream(some.design().picks()).filter(row -> Arrays.binarySearch(others.design().picks(), row) < 0).toArray();
+    return Arrays.stream(some.design().picks())
+        .filter(row -> Arrays.binarySearch(others.design().picks(), row) < 0)
+        .toArray();
   }
 
   /** Some rows of readings with independent errors. */
   private static Readings only(Readings readings, int[] rows) {
     int[] picks = readings.design().picks();
-    double[] sd = Arrays.stream(rows).mapToDouble(row -> readings.errors().innovationSd(Arrays.binarySearch(picks, row))).toArray();
+    double[] sd =
+        Arrays.stream(rows)
+            .mapToDouble(row -> readings.errors().innovationSd(Arrays.binarySearch(picks, row)))
+            .toArray();
     return Readings.independent(readings.design().only(rows), sd);
   }
 }

@@ -16,7 +16,12 @@ final class SignalCovariance implements AutoCloseable {
   private @Nullable List<Projection> projections;
 
   /** Computes the factor, unless it is given. */
-  SignalCovariance(Stack readings, BlockPrior prior, int[] few, @Nullable Matrix known, DoubleConsumer progress) {
+  SignalCovariance(
+      Stack readings,
+      BlockPrior prior,
+      int[] few,
+      @Nullable Matrix known,
+      DoubleConsumer progress) {
     this.readings = readings;
     this.few = few;
     many = prior.without(few);
@@ -25,7 +30,10 @@ final class SignalCovariance implements AutoCloseable {
       readings.forEachCovariance(factor::set);
       projections().forEach(projection -> projection.addSignalCovariance(factor, progress));
     }
-    condition = known != null || Cholesky.factor(factor) ? Cholesky.condition(factor) : Double.POSITIVE_INFINITY;
+    condition =
+        known != null || Cholesky.factor(factor)
+            ? Cholesky.condition(factor)
+            : Double.POSITIVE_INFINITY;
   }
 
   Stack readings() {
@@ -48,7 +56,8 @@ final class SignalCovariance implements AutoCloseable {
   double[] explainedVariance(Matrix precision, DoubleConsumer progress) {
     double[] sum = new double[many.size()];
     try {
-      projections().forEach(projection -> projection.addExplainedVariance(precision, sum, progress));
+      projections()
+          .forEach(projection -> projection.addExplainedVariance(precision, sum, progress));
     } finally {
       freeProjections();
     }

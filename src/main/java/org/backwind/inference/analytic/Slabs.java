@@ -10,15 +10,16 @@ import org.backwind.model.gaussian.Kronecker;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cut of some elements of the state into slabs of equal width, such as the time steps of a gridded
- * flux, so that their correlation is outer ⊗ inner.
+ * A cut of some elements of the state into slabs of equal width, such as the time steps of a
+ * gridded flux, so that their correlation is outer ⊗ inner.
  *
  * @param slab for each element of the state its slab, or −1 if it takes no part
  * @param cell for each element its place within its slab
  * @param block the correlation, if there is one
  * @param axis the factor that is the outer one, or −1 if the slabs are independent
  */
-record Slabs(int count, int width, int[] slab, int[] cell, BlockPrior.@Nullable Block block, int axis) {
+record Slabs(
+    int count, int width, int[] slab, int[] cell, BlockPrior.@Nullable Block block, int axis) {
   private static final int INDEPENDENT_WIDTH = 1024;
 
   /** The cuts worth trying: none at all, and along each factor. */
@@ -26,7 +27,14 @@ record Slabs(int count, int width, int[] slab, int[] cell, BlockPrior.@Nullable 
     List<Slabs> candidates = new ArrayList<>();
     candidates.add(cut(size, elements, 1, elements.length, block, -1));
     if (block == null && elements.length > 2 * INDEPENDENT_WIDTH) {
-      candidates.add(cut(size, elements, (elements.length - 1) / INDEPENDENT_WIDTH + 1, INDEPENDENT_WIDTH, null, -1));
+      candidates.add(
+          cut(
+              size,
+              elements,
+              (elements.length - 1) / INDEPENDENT_WIDTH + 1,
+              INDEPENDENT_WIDTH,
+              null,
+              -1));
     } else if (block != null && block.correlation().factors().size() > 1) {
       int faster = elements.length;
       for (int axis = 0; axis < block.correlation().factors().size(); axis++) {
@@ -39,7 +47,8 @@ record Slabs(int count, int width, int[] slab, int[] cell, BlockPrior.@Nullable 
   }
 
   /** The slab changes every {@code faster} elements, and starts again after {@code count}. */
-  private static Slabs cut(int size, int[] elements, int count, int faster, BlockPrior.@Nullable Block block, int axis) {
+  private static Slabs cut(
+      int size, int[] elements, int count, int faster, BlockPrior.@Nullable Block block, int axis) {
     int[] slab = new int[size];
     int[] cell = new int[size];
     Arrays.fill(slab, -1);
@@ -53,7 +62,9 @@ record Slabs(int count, int width, int[] slab, int[] cell, BlockPrior.@Nullable 
   }
 
   boolean coupled() {
-    return block != null && axis >= 0 && !(block.correlation().factors().get(axis) instanceof Correlation.Identity);
+    return block != null
+        && axis >= 0
+        && !(block.correlation().factors().get(axis) instanceof Correlation.Identity);
   }
 
   /** The correlation between slabs, or null if they are independent. */

@@ -25,7 +25,9 @@ final class Solver {
     STATE,
     OBSERVATION;
 
-    /** Up to this many unknowns the state-space form, which never cancels, costs next to nothing. */
+    /**
+     * Up to this many unknowns the state-space form, which never cancels, costs next to nothing.
+     */
     private static final int FEW_UNKNOWNS = 64;
 
     /** The forms cost m·n² + ⅔n³ and 2m²·n + m³, which are equal at about m = 0.7n. */
@@ -87,7 +89,9 @@ final class Solver {
     Stack readings = problem.readings().after(problem.prior().state());
     try {
       Solution free = space == Space.STATE ? inStateSpace() : inObservationSpace(readings);
-      return problem.constraints().size() == 0 ? free : new ConstrainedSolution(free, readings, problem.constraints());
+      return problem.constraints().size() == 0
+          ? free
+          : new ConstrainedSolution(free, readings, problem.constraints());
     } catch (Undetermined fault) {
       throw fault.explain(problem.prior());
     }
@@ -99,7 +103,10 @@ final class Solver {
 
   private Matrix gram() {
     Readings observed = problem.observed();
-    Matrix gram = observed == null ? Matrix.zeros(problem.size() + 1, problem.size() + 1) : observedGram(observed);
+    Matrix gram =
+        observed == null
+            ? Matrix.zeros(problem.size() + 1, problem.size() + 1)
+            : observedGram(observed);
     for (Readings conditions : problem.conditions()) {
       try (Matrix part = NormalEquations.gram(conditions, rows -> {})) {
         Blas.axpy(1, part, gram);
@@ -115,14 +122,18 @@ final class Solver {
     double reading = values * Double.BYTES * FLOPS_PER_READ_BYTE;
     boolean cacheable = values * size + reading > LEAST_KEPT_FLOPS && GramCache.fits(size);
     double[] packed = stored(GRAM, size);
-    String key = packed == null && cacheable ? GramCache.key(observed, Objects.requireNonNull(problem.model().observations())) : null;
+    String key =
+        packed == null && cacheable
+            ? GramCache.key(observed, Objects.requireNonNull(problem.model().observations()))
+            : null;
     packed = key == null ? packed : GramCache.get(key);
     Matrix gram;
     if (packed != null) {
       gram = Packed.unpack(packed, size);
     } else {
       DoubleConsumer progress = phase("reading the sensitivities", 0, 0.8);
-      gram = NormalEquations.gram(observed, rows -> progress.accept((double) rows / observed.size()));
+      gram =
+          NormalEquations.gram(observed, rows -> progress.accept((double) rows / observed.size()));
       packed = key == null ? null : Packed.of(gram);
       if (key != null && packed != null) {
         GramCache.put(key, packed);
@@ -166,7 +177,12 @@ final class Solver {
     DoubleConsumer progress = phase("projecting the prior", 0.1, 0.55);
     progress.accept(0);
     SignalCovariance signal =
-        new SignalCovariance(readings, prior, prior.flats(), packed == null ? null : Packed.unpack(packed, m), progress);
+        new SignalCovariance(
+            readings,
+            prior,
+            prior.flats(),
+            packed == null ? null : Packed.unpack(packed, m),
+            progress);
     if (signal.condition() < GOOD_CONDITION) {
       // The sds of a scaffold are no part of the model, so a factor that holds them is not kept.
       boolean scaffolded = problem.constraints().size() > 0 && prior.flats().length > 0;
@@ -198,14 +214,24 @@ final class Solver {
   /** The flat elements, and as many as can be afforded of the vaguest. A block goes whole. */
   private int[] vague(Stack readings) {
     double[] ratio = readings.columnInformation();
-    Arrays.setAll(ratio, j -> prior.flat(j) ? Double.POSITIVE_INFINITY : ratio[j] * prior.sd(j) * prior.sd(j));
+    Arrays.setAll(
+        ratio,
+        j -> prior.flat(j) ? Double.POSITIVE_INFINITY : ratio[j] * prior.sd(j) * prior.sd(j));
     BitSet chosen = new BitSet();
     Arrays.stream(prior.flats()).forEach(chosen::set);
     int most = chosen.cardinality() + MOST_RESCUED;
     List<Integer> candidates =
-        IntStream.range(0, ratio.length).filter(j -> ratio[j] > VAGUE).boxed().sorted(Comparator.comparingDouble(j -> -ratio[j])).toList();
+        IntStream.range(0, ratio.length)
+            .filter(j -> ratio[j] > VAGUE)
+            .boxed()
+            .sorted(Comparator.comparingDouble(j -> -ratio[j]))
+            .toList();
     for (int j : candidates) {
-      BlockPrior.Block block = prior.blocks().stream().filter(b -> j >= b.offset() && j < b.offset() + b.size()).findAny().orElse(null);
+      BlockPrior.Block block =
+          prior.blocks().stream()
+              .filter(b -> j >= b.offset() && j < b.offset() + b.size())
+              .findAny()
+              .orElse(null);
       int from = block == null ? j : block.offset();
       int size = block == null ? 1 : block.size();
       if (!chosen.get(j) && chosen.cardinality() + size <= most) {
@@ -217,12 +243,15 @@ final class Solver {
 
   private static boolean worthStoring(double flops, int size) {
     long bytes = Packed.bytes(size);
-    return flops > Math.max(LEAST_KEPT_FLOPS, FLOPS_PER_STORED_BYTE * bytes) && bytes <= MOST_STORED_BYTES;
+    return flops > Math.max(LEAST_KEPT_FLOPS, FLOPS_PER_STORED_BYTE * bytes)
+        && bytes <= MOST_STORED_BYTES;
   }
 
   private double @Nullable [] stored(String name, int size) {
     DataArray array = stored.get(name);
-    return array != null && (long) array.shape()[0] * Double.BYTES == Packed.bytes(size) ? array.numbers() : null;
+    return array != null && (long) array.shape()[0] * Double.BYTES == Packed.bytes(size)
+        ? array.numbers()
+        : null;
   }
 
   private DoubleConsumer phase(String name, double from, double to) {

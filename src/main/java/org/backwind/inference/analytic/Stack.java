@@ -23,13 +23,17 @@ record Stack(List<Readings> parts, int width) {
   }
 
   Stack after(Affine inner) {
-    return new Stack(parts.stream().map(part -> part.after(inner)).toList(), inner.slope().columns());
+    return new Stack(
+        parts.stream().map(part -> part.after(inner)).toList(), inner.slope().columns());
   }
 
   /** A stack that is right in the given columns of J, and may be cheaper to read. */
   Stack touching(IntPredicate element) {
     return new Stack(
-        parts.stream().map(p -> new Readings(p.design().touching(element), p.errors(), p.weight())).toList(), width);
+        parts.stream()
+            .map(p -> new Readings(p.design().touching(element), p.errors(), p.weight()))
+            .toList(),
+        width);
   }
 
   double entries() {
@@ -82,7 +86,9 @@ record Stack(List<Readings> parts, int width) {
     Sum sum = Sum.create();
     forEachPart(
         residuals,
-        (part, columns) -> IntStream.range(0, columns.rows()).forEach(i -> sum.add(part.misfit(columns.getRow(i)))));
+        (part, columns) ->
+            IntStream.range(0, columns.rows())
+                .forEach(i -> sum.add(part.misfit(columns.getRow(i)))));
     return sum.getAsDouble();
   }
 
@@ -105,7 +111,9 @@ record Stack(List<Readings> parts, int width) {
       Parallel.forRanges(
           design.rows(),
           ROWS_PER_TASK,
-          (from, to) -> design.forEachRow(from, to, (i, slope, constant) -> visitor.visit(start + i, slope, constant)));
+          (from, to) ->
+              design.forEachRow(
+                  from, to, (i, slope, constant) -> visitor.visit(start + i, slope, constant)));
     }
   }
 
@@ -120,7 +128,8 @@ record Stack(List<Readings> parts, int width) {
               (i, slope, constant) -> {
                 double precision = part.weight() / part.errors().covariance(i, i);
                 for (int entry = 0; entry < slope.size(); entry++) {
-                  information[slope.column(entry)] += precision * slope.value(entry) * slope.value(entry);
+                  information[slope.column(entry)] +=
+                      precision * slope.value(entry) * slope.value(entry);
                 }
               });
     }

@@ -19,8 +19,8 @@ import org.backwind.model.gaussian.Nesting;
 
 /**
  * The prior of all variables, as x = μ + T·e. The innovations e are what each variable adds to its
- * prior mean, so they are independent between variables however the means are nested, and each keeps
- * its own Kronecker structure.
+ * prior mean, so they are independent between variables however the means are nested, and each
+ * keeps its own Kronecker structure.
  *
  * @param state x as a function of e
  * @param means each element's prior mean given its parents, as a function of x
@@ -40,8 +40,10 @@ record StatePrior(Layout layout, Affine state, Affine means, BlockPrior innovati
         sd[offset + i] = flat ? Double.POSITIVE_INFINITY : known(prior.parameters().get(1), i);
       }
       Correlation correlation = prior.correlation();
-      if (correlation != null && !correlation.factors().stream().allMatch(Correlation.Identity.class::isInstance)) {
-        double[] lengths = correlation.lengths().stream().mapToDouble(length -> known(length, 0)).toArray();
+      if (correlation != null
+          && !correlation.factors().stream().allMatch(Correlation.Identity.class::isInstance)) {
+        double[] lengths =
+            correlation.lengths().stream().mapToDouble(length -> known(length, 0)).toArray();
         blocks.add(BlockPrior.Block.of(offset, variable.size(), correlation, lengths));
       }
     }

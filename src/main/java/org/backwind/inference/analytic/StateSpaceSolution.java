@@ -37,7 +37,9 @@ final class StateSpaceSolution implements Solution {
     z.scale(-1);
     root.applyTransposed(z);
     cost = problem.cost();
-    logDeterminant = root.logDeterminant() + readings.parts().stream().mapToDouble(Readings::logDeterminant).sum();
+    logDeterminant =
+        root.logDeterminant()
+            + readings.parts().stream().mapToDouble(Readings::logDeterminant).sum();
     whitenedVariances = Workspace.lazy(root::inverseDiagonal);
     marginalVariances = Workspace.lazy(this::diagonal);
   }
@@ -47,7 +49,8 @@ final class StateSpaceSolution implements Solution {
    *
    * @param gram makes the lower triangle of [J | c]ᵀ·R⁻¹·[J | c] for x, if it is needed
    */
-  static StateSpaceSolution of(Stack readingsOfState, Supplier<Matrix> gram, Affine state, BlockPrior prior) {
+  static StateSpaceSolution of(
+      Stack readingsOfState, Supplier<Matrix> gram, Affine state, BlockPrior prior) {
     Stack readings = readingsOfState.after(state);
     LeastSquares banded = LeastSquares.bySkyline(readings, prior);
     if (banded != null) {
@@ -57,7 +60,8 @@ final class StateSpaceSolution implements Solution {
     double[] squares = matrix.diagonal();
     LeastSquares quick = LeastSquares.byCholesky(NormalEquations.after(matrix, state), prior);
     if (quick == null) {
-      return new StateSpaceSolution(LeastSquares.byQr(readings, prior), prior, readings).refined(readings);
+      return new StateSpaceSolution(LeastSquares.byQr(readings, prior), prior, readings)
+          .refined(readings);
     }
     StateSpaceSolution solution = new StateSpaceSolution(quick, prior, readings);
     // Sums of this size have cancelled to give the gradient and the cost.
@@ -65,11 +69,15 @@ final class StateSpaceSolution implements Solution {
     double[] centre = state.constant();
     double cancelled =
         squares[x.length]
-            + IntStream.range(0, x.length).mapToDouble(j -> squares[j] * (x[j] * x[j] + centre[j] * centre[j])).sum();
+            + IntStream.range(0, x.length)
+                .mapToDouble(j -> squares[j] * (x[j] * x[j] + centre[j] * centre[j]))
+                .sum();
     boolean doubtful =
         Linalg.EPSILON * Math.sqrt(quick.condition() * cancelled) > 10 * TOLERANCE
             || Linalg.EPSILON * cancelled > TOLERANCE * Math.max(1, solution.cost);
-    return doubtful || (long) readings.size() * x.length <= ALWAYS_REFINED ? solution.refined(readings) : solution;
+    return doubtful || (long) readings.size() * x.length <= ALWAYS_REFINED
+        ? solution.refined(readings)
+        : solution;
   }
 
   /** Newton steps on a gradient that is summed in twice the working precision. */
@@ -123,7 +131,9 @@ final class StateSpaceSolution implements Solution {
   @Override
   public double trace() {
     double[] variance = whitenedVariances.get();
-    return IntStream.range(0, variance.length).mapToDouble(j -> prior.flat(j) ? 1 : 1 - variance[j]).sum();
+    return IntStream.range(0, variance.length)
+        .mapToDouble(j -> prior.flat(j) ? 1 : 1 - variance[j])
+        .sum();
   }
 
   @Override

@@ -11,7 +11,9 @@ import org.backwind.linalg.Products;
 import org.backwind.linalg.SparseMatrix;
 import org.backwind.linalg.Workspace;
 
-/** Works through a few rows at a time, so its memory does not grow with m × n. It suits a sparse J. */
+/**
+ * Works through a few rows at a time, so its memory does not grow with m × n. It suits a sparse J.
+ */
 final class StreamedProjection implements Projection {
   private static final int BLOCK_VALUES = 1 << 24;
 
@@ -21,7 +23,11 @@ final class StreamedProjection implements Projection {
 
   StreamedProjection(Stack readings, BlockPrior whole, int[] elements) {
     this.readings = readings;
-    prior = whole.without(IntStream.range(0, whole.size()).filter(j -> Arrays.binarySearch(elements, j) < 0).toArray());
+    prior =
+        whole.without(
+            IntStream.range(0, whole.size())
+                .filter(j -> Arrays.binarySearch(elements, j) < 0)
+                .toArray());
     height = Math.max(8, Math.min(512, BLOCK_VALUES / whole.size()));
   }
 
@@ -37,7 +43,8 @@ final class StreamedProjection implements Projection {
     byRows(
         (from, to) -> {
           int[] rows = IntStream.range(from, to).toArray();
-          Matrix slopes = readings.transposeTimes(Matrix.of(SparseMatrix.selector(rows, sum.rows())));
+          Matrix slopes =
+              readings.transposeTimes(Matrix.of(SparseMatrix.selector(rows, sum.rows())));
           prior.multiply(slopes);
           Blas.axpy(1, readings.times(slopes), sum.rows(from, to));
         },
@@ -49,7 +56,8 @@ final class StreamedProjection implements Projection {
   public void addExplainedVariance(Matrix precision, double[] sum, DoubleConsumer progress) {
     try (Matrix root = precision.copy()) {
       if (!Cholesky.factor(root)) {
-        throw new IllegalStateException("the inverse of a well-conditioned covariance has no factor");
+        throw new IllegalStateException(
+            "the inverse of a well-conditioned covariance has no factor");
       }
       byRows(
           (from, to) -> {

@@ -20,7 +20,11 @@ record Term(MatrixSource given, Supplier<MatrixSource> matrix, Affine source, in
   private static final long LEAST_VALUES_TO_COMPRESS = 100_000;
 
   static Term of(MatrixSource sensitivity, Affine source) {
-    return new Term(sensitivity, Workspace.lazy(() -> compressed(sensitivity)), source, source.slope().identityOffset());
+    return new Term(
+        sensitivity,
+        Workspace.lazy(() -> compressed(sensitivity)),
+        source,
+        source.slope().identityOffset());
   }
 
   Term with(Affine other) {
@@ -28,15 +32,17 @@ record Term(MatrixSource given, Supplier<MatrixSource> matrix, Affine source, in
   }
 
   /**
-   * The most entries that a sparse copy may have. A wide matrix is read many times, so it gains more
-   * from one than a tall matrix, which is read once.
+   * The most entries that a sparse copy may have. A wide matrix is read many times, so it gains
+   * more from one than a tall matrix, which is read once.
    */
   static long sparseEntries(MatrixSource matrix) {
     long values = (long) matrix.rows() * matrix.columns();
     if (values < LEAST_VALUES_TO_COMPRESS) {
       return 0;
     }
-    return matrix.rows() < matrix.columns() ? Math.min(values / 8, 100_000_000) : Math.min(values / 20, 20_000_000);
+    return matrix.rows() < matrix.columns()
+        ? Math.min(values / 8, 100_000_000)
+        : Math.min(values / 20, 20_000_000);
   }
 
   /** The number of entries that a pass over the matrix meets. */
@@ -45,7 +51,9 @@ record Term(MatrixSource given, Supplier<MatrixSource> matrix, Affine source, in
   }
 
   static double entries(MatrixSource matrix) {
-    return matrix instanceof SparseMatrix sparse ? sparse.entries() : (double) matrix.rows() * matrix.columns();
+    return matrix instanceof SparseMatrix sparse
+        ? sparse.entries()
+        : (double) matrix.rows() * matrix.columns();
   }
 
   /** sensitivity · source(x) for every row. A NaN in x reaches only the rows that depend on it. */
@@ -89,7 +97,10 @@ record Term(MatrixSource given, Supplier<MatrixSource> matrix, Affine source, in
       matrix.read((int) (sample * matrix.rows() / SAMPLED_ROWS), 1, row);
       found += Arrays.stream(row).filter(value -> value != 0).count();
     }
-    SparseMatrix sparse = found * matrix.rows() / SAMPLED_ROWS > 2 * limit ? null : SparseMatrix.ifAtMost(matrix, limit);
+    SparseMatrix sparse =
+        found * matrix.rows() / SAMPLED_ROWS > 2 * limit
+            ? null
+            : SparseMatrix.ifAtMost(matrix, limit);
     return sparse == null ? matrix : sparse;
   }
 }

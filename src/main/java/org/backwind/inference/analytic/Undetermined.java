@@ -28,7 +28,9 @@ final class Undetermined extends RuntimeException {
       return ModelException.inPrior(
           layout.owner(flats[0]).name(),
           "nothing determines %s: the prior is flat, and the rows in use do not see %s. Give a normal prior, or add observations or conditions"
-              .formatted(names(flats, layout), flats.length == 1 ? "it" : "them, or see only a combination of them"));
+              .formatted(
+                  names(flats, layout),
+                  flats.length == 1 ? "it" : "them, or see only a combination of them"));
     }
     return ModelException.inPrior(
         layout.owner(elements[0]).name(),
@@ -38,7 +40,12 @@ final class Undetermined extends RuntimeException {
 
   private static String names(int[] elements, Layout layout) {
     String named =
-        Arrays.stream(elements).limit(MOST_NAMED).mapToObj(layout::name).collect(Collectors.joining(", "));
-    return elements.length > MOST_NAMED ? named + " and " + (elements.length - MOST_NAMED) + " more" : named;
+        Arrays.stream(elements)
+            .limit(MOST_NAMED)
+            .mapToObj(layout::name)
+            .collect(Collectors.joining(", "));
+    return elements.length > MOST_NAMED
+        ? named + " and " + (elements.length - MOST_NAMED) + " more"
+        : named;
   }
 }

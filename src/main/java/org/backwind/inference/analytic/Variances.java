@@ -15,7 +15,9 @@ final class Variances {
   private static final int FEW_ROWS = 64;
   private static final long MOST_SHARED_VALUES = 1 << 26;
 
-  /** A sum of variances and covariances that is this much smaller than its terms has lost digits. */
+  /**
+   * A sum of variances and covariances that is this much smaller than its terms has lost digits.
+   */
   static final double CANCELLED = 1e-3;
 
   private Variances() {}
@@ -24,13 +26,16 @@ final class Variances {
   static double[] streamed(MatrixSource rows, int width, Spread spread) {
     double[] variance = new double[rows.rows()];
     Products.stream(
-        rows, (block, from, to) -> System.arraycopy(spread.variance(block.columns(0, width)), 0, variance, from, to - from));
+        rows,
+        (block, from, to) ->
+            System.arraycopy(
+                spread.variance(block.columns(0, width)), 0, variance, from, to - from));
     return variance;
   }
 
   /**
-   * From the marginal variances, where each row has one element of its own and at most a few that all
-   * rows share, as has a variable with a nested mean. Otherwise null.
+   * From the marginal variances, where each row has one element of its own and at most a few that
+   * all rows share, as has a variable with a nested mean. Otherwise null.
    */
   static double @Nullable [] fromMarginals(SparseMatrix rows, Spread spread) {
     int[] own = ownEntries(rows);
@@ -44,7 +49,8 @@ final class Variances {
     }
     int[] shared = others.stream().toArray();
     boolean few = rows.rows() > FEW_ROWS && shared.length < rows.rows() / 4;
-    if (shared.length > 0 && !(few && (long) shared.length * rows.columns() <= MOST_SHARED_VALUES)) {
+    if (shared.length > 0
+        && !(few && (long) shared.length * rows.columns() <= MOST_SHARED_VALUES)) {
       return null;
     }
     double[] marginal = spread.marginalVariances();
@@ -69,7 +75,8 @@ final class Variances {
   }
 
   /** Replaces the doubtful variances by those of {@link Spread#variance}, which does not cancel. */
-  static void recompute(double[] variance, IntPredicate doubtful, SparseMatrix rows, Spread spread) {
+  static void recompute(
+      double[] variance, IntPredicate doubtful, SparseMatrix rows, Spread spread) {
     int[] picks = IntStream.range(0, variance.length).filter(doubtful).toArray();
     if (picks.length > 0) {
       double[] exact = streamed(rows.select(picks), rows.columns(), spread);

@@ -24,8 +24,8 @@ import org.backwind.model.gaussian.Normals;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model whose state is Gaussian given a few hyperparameters. Sampling those alone, and then drawing
- * the state exactly, avoids the funnels between the two and the cost of a large state.
+ * A model whose state is Gaussian given a few hyperparameters. Sampling those alone, and then
+ * drawing the state exactly, avoids the funnels between the two and the cost of a large state.
  */
 public final class Collapsed {
   private static final int MOST_HYPERPARAMETERS = 512;
@@ -68,7 +68,8 @@ public final class Collapsed {
 
   static List<Collapsed> plans(Model model) {
     Observations observations = model.observations();
-    Split split = observations == null || observations.design() ? null : Split.of(model, observations);
+    Split split =
+        observations == null || observations.design() ? null : Split.of(model, observations);
     if (observations == null || split == null) {
       return List.of();
     }
@@ -85,9 +86,13 @@ public final class Collapsed {
       plans.add(new Collapsed(model, split, form.columns(), form));
     }
     ErrorGroups groups = ErrorGroups.of(observations);
-    if (groups != null && parts.stream().allMatch(Part::diagonal) && n * (4 * n + Math.min(m, groups.size() * n)) <= MOST_VALUES) {
+    if (groups != null
+        && parts.stream().allMatch(Part::diagonal)
+        && n * (4 * n + Math.min(m, groups.size() * n)) <= MOST_VALUES) {
       Columns columns = Columns.of(observations, parts, split.linear());
-      Stream.concat(Stream.of(new StateForm(columns, groups)), Stream.ofNullable(SpectralForm.of(columns, groups)))
+      Stream.concat(
+              Stream.of(new StateForm(columns, groups)),
+              Stream.ofNullable(SpectralForm.of(columns, groups)))
           .forEach(form -> plans.add(new Collapsed(model, split, columns, form)));
     }
     return plans;
@@ -126,14 +131,20 @@ public final class Collapsed {
     Map<String, double[]> values = new LinkedHashMap<>();
     for (Variable v : model.variables()) {
       boolean known = split.hyperparameters().stream().anyMatch(h -> h.name().equals(v.name()));
-      values.put(v.name(), known ? hyperparameters.of(v.name()) : new double[Math.multiplyExact(hyperparameters.count(), v.size())]);
+      values.put(
+          v.name(),
+          known
+              ? hyperparameters.of(v.name())
+              : new double[Math.multiplyExact(hyperparameters.count(), v.size())]);
     }
     Draws draws = new Draws(hyperparameters.chains(), hyperparameters.length(), values);
-    long[] seeds = new SplittableRandom(seed).longs(Tiled.pieces(draws.count(), DRAWS_PER_TASK)).toArray();
+    long[] seeds =
+        new SplittableRandom(seed).longs(Tiled.pieces(draws.count(), DRAWS_PER_TASK)).toArray();
     Parallel.forRanges(
         draws.count(),
         DRAWS_PER_TASK,
-        (from, to) -> Workspace.run(() -> fill(draws, from, to, Normals.of(seeds[from / DRAWS_PER_TASK]))));
+        (from, to) ->
+            Workspace.run(() -> fill(draws, from, to, Normals.of(seeds[from / DRAWS_PER_TASK]))));
     return draws;
   }
 
@@ -158,12 +169,15 @@ public final class Collapsed {
           sd[j] = part.shape()[i] * scale[scale.length == 1 ? 0 : i];
         }
         if (!part.lengthsKnown()) {
-          part.withRoot(point.inputs.each(part.lengths()), root -> root.apply(columns.of(part, row)));
+          part.withRoot(
+              point.inputs.each(part.lengths()), root -> root.apply(columns.of(part, row)));
         }
       }
       scales.putRow(draw - from, sd);
     }
-    columns.parts().stream().filter(Part::lengthsKnown).forEach(part -> part.root().get().apply(columns.of(part, innovations)));
+    columns.parts().stream()
+        .filter(Part::lengthsKnown)
+        .forEach(part -> part.root().get().apply(columns.of(part, innovations)));
     for (int draw = from; draw < to; draw++) {
       double[] e = innovations.getRow(draw - from);
       scales.getRow(draw - from, sd);
@@ -172,7 +186,12 @@ public final class Collapsed {
       }
       double[] x = columns.state().at(e);
       for (Part part : columns.parts()) {
-        System.arraycopy(x, columns.offset(part), draws.of(part.variable().name()), draw * part.size(), part.size());
+        System.arraycopy(
+            x,
+            columns.offset(part),
+            draws.of(part.variable().name()),
+            draw * part.size(),
+            part.size());
       }
     }
   }
@@ -190,9 +209,13 @@ public final class Collapsed {
 
     /** Returns whether the density there is positive. */
     boolean moveTo(int draw) {
-      split.hyperparameters().forEach(v -> tape.set(v.name(), 0, draws.of(v.name()), draw * v.size()));
+      split
+          .hyperparameters()
+          .forEach(v -> tape.set(v.name(), 0, draws.of(v.name()), draw * v.size()));
       tape.forward();
-      likelihood.arguments().forEach(input -> Vectors.copy(tape.slots(input).value()[0], inputs.of(input)));
+      likelihood
+          .arguments()
+          .forEach(input -> Vectors.copy(tape.slots(input).value()[0], inputs.of(input)));
       return Double.isFinite(likelihood.evaluate(evaluator, inputs));
     }
   }

@@ -27,14 +27,17 @@ import org.backwind.model.gaussian.Nesting;
  */
 record Columns(List<Part> parts, Expression tail, Layout layout, Affine state, Design design) {
   static Columns of(Observations observations, List<Part> parts, List<Variable> linear) {
-    Layout layout = Layout.of(Stream.concat(parts.stream().map(Part::variable), linear.stream()).toList());
+    Layout layout =
+        Layout.of(Stream.concat(parts.stream().map(Part::variable), linear.stream()).toList());
     List<Expression> means = new ArrayList<>();
     parts.forEach(part -> means.add(Nesting.mean(part.variable())));
     linear.forEach(variable -> means.add(Expressions.constant(new double[variable.size()])));
-    Affine state = Nesting.state(Objects.requireNonNull(Affine.of(Expressions.concatenate(means), layout)));
+    Affine state =
+        Nesting.state(Objects.requireNonNull(Affine.of(Expressions.concatenate(means), layout)));
     List<Expression> tail = new ArrayList<>(linear.stream().map(Variable::reference).toList());
     tail.add(Expressions.constant(1));
-    Design design = Design.of(observations, layout).less(observations.values(), observations.fittedRows());
+    Design design =
+        Design.of(observations, layout).less(observations.values(), observations.fittedRows());
     return new Columns(parts, Expressions.concatenate(tail), layout, state, design.after(state));
   }
 
@@ -72,11 +75,16 @@ record Columns(List<Part> parts, Expression tail, Layout layout, Affine state, D
   /** Whether the rows tell the flat elements apart well enough for the normal equations. */
   boolean determinesFlats() {
     int[] flats =
-        parts.stream().filter(Part::flat).flatMapToInt(p -> IntStream.range(offset(p), offset(p) + p.size())).toArray();
+        parts.stream()
+            .filter(Part::flat)
+            .flatMapToInt(p -> IntStream.range(offset(p), offset(p) + p.size()))
+            .toArray();
     if (flats.length == 0 || flats.length > design.rows()) {
       return flats.length == 0;
     }
-    Affine embedding = new Affine(new double[layout.size()], SparseMatrix.selector(flats, layout.size()).transpose());
+    Affine embedding =
+        new Affine(
+            new double[layout.size()], SparseMatrix.selector(flats, layout.size()).transpose());
     try (Matrix gram = Gram.of(design.after(embedding), done -> {})) {
       Matrix factor = gram.block(0, flats.length, 0, flats.length);
       return Cholesky.factor(factor) && Cholesky.condition(factor) < 1e10;

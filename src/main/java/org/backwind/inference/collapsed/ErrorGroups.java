@@ -29,15 +29,20 @@ import org.jspecify.annotations.Nullable;
  * @param precision of each group: one over that factor
  * @param known R before the weight, if it has no unknowns; there is then only one group
  */
-record ErrorGroups(List<int[]> rows, Expression precision, @Nullable Supplier<ErrorCovariance> known) {
+record ErrorGroups(
+    List<int[]> rows, Expression precision, @Nullable Supplier<ErrorCovariance> known) {
   /** Null if correlated errors change their shape with the hyperparameters. */
   static @Nullable ErrorGroups of(Observations observations) {
     ErrorModel errors = observations.errors();
     ModelError modelError = errors.modelError();
     int[] fitted = observations.fittedRows();
     if (modelError == null
-        || (modelError.sd().source() instanceof Constant && timescale(observations) instanceof Constant)) {
-      return new ErrorGroups(List.of(fitted), errors.weight(), Workspace.lazy(() -> KnownErrors.of(observations, fitted)));
+        || (modelError.sd().source() instanceof Constant
+            && timescale(observations) instanceof Constant)) {
+      return new ErrorGroups(
+          List.of(fitted),
+          errors.weight(),
+          Workspace.lazy(() -> KnownErrors.of(observations, fitted)));
     } else if (errors.covariance() != null || modelError.persistence() != null) {
       return null;
     }
@@ -49,7 +54,9 @@ record ErrorGroups(List<int[]> rows, Expression precision, @Nullable Supplier<Er
     }
     List<int[]> rows = groups.values().stream().map(group -> group.build().toArray()).toList();
     int[] firsts = rows.stream().mapToInt(group -> group[0]).toArray();
-    Expression measurement = Expressions.constant(Arrays.stream(firsts).mapToDouble(i -> errors.sd()[i] * errors.sd()[i]).toArray());
+    Expression measurement =
+        Expressions.constant(
+            Arrays.stream(firsts).mapToDouble(i -> errors.sd()[i] * errors.sd()[i]).toArray());
     Expression variance = Expressions.add(measurement, modelVariance(observations, firsts));
     return new ErrorGroups(rows, Expressions.divide(errors.weight(), variance), null);
   }
@@ -68,13 +75,18 @@ record ErrorGroups(List<int[]> rows, Expression precision, @Nullable Supplier<Er
           d[0] = floored ? 0 : error.power() * value / x[0];
           return x[0] < 0 ? Double.NaN : value;
         };
-    return Expressions.apply(variance, Expressions.gather(error.sd().source(), Arrays.stream(rows).map(error.sd()::element).toArray()));
+    return Expressions.apply(
+        variance,
+        Expressions.gather(
+            error.sd().source(), Arrays.stream(rows).map(error.sd()::element).toArray()));
   }
 
   /** In hours; a constant that nothing reads if model errors do not persist. */
   static Expression timescale(Observations observations) {
     ModelError error = observations.errors().modelError();
-    return error == null || error.persistence() == null ? Expressions.constant(1) : error.persistence().timescale();
+    return error == null || error.persistence() == null
+        ? Expressions.constant(1)
+        : error.persistence().timescale();
   }
 
   int size() {
@@ -84,7 +96,9 @@ record ErrorGroups(List<int[]> rows, Expression precision, @Nullable Supplier<Er
   /** The Gram matrix of one group, at a precision of 1. */
   Matrix gram(Columns columns, int group) {
     Design design = columns.design().only(rows.get(group));
-    return Workspace.keeping(() -> columns.gram(known == null ? design : new Readings(design, known.get(), 1).whitened()));
+    return Workspace.keeping(
+        () ->
+            columns.gram(known == null ? design : new Readings(design, known.get(), 1).whitened()));
   }
 
   /** The terms of the log density that the state has no part in. */
@@ -99,6 +113,7 @@ record ErrorGroups(List<int[]> rows, Expression precision, @Nullable Supplier<Er
 
   /** Adds the derivative by a group's precision, given its expected sum of squared residuals. */
   void differentiate(Inputs inputs, int group, double squares) {
-    inputs.addDerivative(precision, group, 0.5 * (rows.get(group).length / inputs.at(precision, group) - squares));
+    inputs.addDerivative(
+        precision, group, 0.5 * (rows.get(group).length / inputs.at(precision, group) - squares));
   }
 }

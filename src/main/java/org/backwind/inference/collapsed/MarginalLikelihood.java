@@ -19,7 +19,8 @@ final class MarginalLikelihood extends Expression {
   /** The arguments as the form knows them, which stay the same when the arguments are replaced. */
   private final List<Expression> names;
 
-  private MarginalLikelihood(Form form, List<Part> parts, List<Expression> names, List<Expression> arguments) {
+  private MarginalLikelihood(
+      Form form, List<Part> parts, List<Expression> names, List<Expression> arguments) {
     super(1, arguments);
     this.form = form;
     this.parts = parts;
@@ -77,7 +78,9 @@ final class MarginalLikelihood extends Expression {
         for (int k = 0; k < names.size(); k++) {
           for (int lane = 0; slots.argument(k).differentiated() && lane < lanes.size(); lane++) {
             Vectors.addScaled(
-                slots.adjoint()[lane][0], lanes.get(lane).derivative(names.get(k)), slots.argument(k).adjoint()[lane]);
+                slots.adjoint()[lane][0],
+                lanes.get(lane).derivative(names.get(k)),
+                slots.argument(k).adjoint()[lane]);
           }
         }
       }

@@ -20,8 +20,9 @@ import org.backwind.model.error.ErrorCovariance;
 import org.backwind.model.expression.Expression;
 
 /**
- * An m × m factorisation for each evaluation: S = Σ Φ·Φᵀ + R / weight over the large parts. The small
- * parts, which may be flat or vague, and the tail make up a {@link Regression} with G = Xᵀ·S⁻¹·X.
+ * An m × m factorisation for each evaluation: S = Σ Φ·Φᵀ + R / weight over the large parts. The
+ * small parts, which may be flat or vague, and the tail make up a {@link Regression} with G =
+ * Xᵀ·S⁻¹·X.
  */
 final class ObservationForm implements Form {
   private final Observations observations;
@@ -66,7 +67,8 @@ final class ObservationForm implements Form {
       (part.flat() || (part.diagonal() && room >= 0) ? small : large).add(part);
     }
     List<Part> ordered = Stream.concat(large.stream(), small.stream()).toList();
-    return new ObservationForm(observations, Columns.of(observations, ordered, linear), large.size());
+    return new ObservationForm(
+        observations, Columns.of(observations, ordered, linear), large.size());
   }
 
   Columns columns() {
@@ -81,7 +83,10 @@ final class ObservationForm implements Form {
   @Override
   public double flops() {
     double width = small.stream().mapToInt(Part::size).sum() + columns.tail().size();
-    return Regression.flops(m) + Regression.flops(width) + 4 * m * width * (m + width) + large.stream().mapToDouble(part -> part.flops(m)).sum();
+    return Regression.flops(m)
+        + Regression.flops(width)
+        + 4 * m * width * (m + width)
+        + large.stream().mapToDouble(part -> part.flops(m)).sum();
   }
 
   @Override
@@ -90,7 +95,8 @@ final class ObservationForm implements Form {
   }
 
   private final class Factoring implements Evaluator {
-    private final ErrorCovariance errors = ErrorCovariance.of(observations, columns.design().picks());
+    private final ErrorCovariance errors =
+        ErrorCovariance.of(observations, columns.design().picks());
     private final ErrorCovariance.Gradient byErrors = new ErrorCovariance.Gradient(m);
     private final Regression regression = new Regression(small, columns.tail());
     private final int start = large.stream().mapToInt(Part::size).sum();
@@ -104,13 +110,16 @@ final class ObservationForm implements Form {
       for (int p = 0; p < large.size(); p++) {
         Part part = large.get(p);
         boolean scaled = part.diagonal() && part.scale().size() == 1;
-        signals.add(new Signal(part, columns.of(part, coloured.get()), scaled ? covariances.get(p).get() : null));
+        signals.add(
+            new Signal(
+                part, columns.of(part, coloured.get()), scaled ? covariances.get(p).get() : null));
       }
     }
 
     @Override
     public double evaluate(Inputs inputs) {
-      if (!inputs.positive(weight) || !errors.update(inputs.of(variance), inputs.at(timescale, 0))) {
+      if (!inputs.positive(weight)
+          || !errors.update(inputs.of(variance), inputs.at(timescale, 0))) {
         return Double.NEGATIVE_INFINITY;
       }
       double w = inputs.at(weight, 0);
@@ -123,7 +132,9 @@ final class ObservationForm implements Form {
       whitened.assign(x);
       Tiled.trsm(factor, whitened);
       Tiled.gemm(1, whitened.t(), whitened, 0, regression.gram);
-      return regression.evaluate(inputs) - 0.5 * Cholesky.logDeterminant(factor) - m * StandardNormal.LOG_ROOT_TWO_PI;
+      return regression.evaluate(inputs)
+          - 0.5 * Cholesky.logDeterminant(factor)
+          - m * StandardNormal.LOG_ROOT_TWO_PI;
     }
 
     /** The derivative by S is ½(Y·Yᵀ − S⁻¹), where Y = S⁻¹·X·Uᵀ. */
@@ -139,10 +150,13 @@ final class ObservationForm implements Form {
       Vectors.addScaled(1, byErrors.byModelVariance, inputs.derivative(variance));
       inputs.addDerivative(timescale, 0, byErrors.byTimescale);
       double[] byWeight = inputs.derivative(weight);
-      errors.forEachEntry((i, j, value) -> byWeight[0] -= (i == j ? 1 : 2) * factor.get(i, j) * value / (w * w));
+      errors.forEachEntry(
+          (i, j, value) -> byWeight[0] -= (i == j ? 1 : 2) * factor.get(i, j) * value / (w * w));
     }
 
-    /** The small parts come from their marginal, and the large ones by Matheron's rule given those. */
+    /**
+     * The small parts come from their marginal, and the large ones by Matheron's rule given those.
+     */
     @Override
     public void draw(Inputs inputs, ContinuousSampler normal, double[] z) {
       Matrix point = regression.draw(normal, z, start);

@@ -20,15 +20,20 @@ import org.backwind.model.expression.Operator;
 import org.backwind.model.gaussian.Kronecker;
 
 /**
- * One variable of the state, less its prior mean: scale ∘ shape ∘ (S·z), where z is standard normal, or
- * flat, and S is a root of the correlation.
+ * One variable of the state, less its prior mean: scale ∘ shape ∘ (S·z), where z is standard
+ * normal, or flat, and S is a root of the correlation.
  *
  * @param shape the known factor of the sd
  * @param scale the rest of the sd: a single value if it can be, else one for each element
  * @param lengths of the correlation's kernels
  * @param root S, which is made only once if the lengths are known
  */
-record Part(Variable variable, double[] shape, Expression scale, List<Expression> lengths, Supplier<Kronecker> root) {
+record Part(
+    Variable variable,
+    double[] shape,
+    Expression scale,
+    List<Expression> lengths,
+    Supplier<Kronecker> root) {
   private static final Expression ONE = Expressions.constant(1);
 
   /** A kernel's exponential and distance cost about this many operations of BLAS. */
@@ -43,21 +48,28 @@ record Part(Variable variable, double[] shape, Expression scale, List<Expression
       scale = ONE;
     } else if (scale instanceof Elementwise product && product.function() == Operator.MULTIPLY) {
       int constant = product.arguments().get(0) instanceof Constant ? 0 : 1;
-      if (product.arguments().get(constant) instanceof Constant factor && Arrays.stream(factor.values()).allMatch(v -> v > 0)) {
+      if (product.arguments().get(constant) instanceof Constant factor
+          && Arrays.stream(factor.values()).allMatch(v -> v > 0)) {
         known = factor;
         scale = product.arguments().get(1 - constant);
       }
     }
-    double[] shape = IntStream.range(0, variable.size()).mapToDouble(((Constant) known)::at).toArray();
+    double[] shape =
+        IntStream.range(0, variable.size()).mapToDouble(((Constant) known)::at).toArray();
     List<Expression> lengths = correlation(variable).lengths();
     Supplier<Kronecker> root =
-        Workspace.lazy(() -> Kronecker.root(correlation(variable), lengths.stream().mapToDouble(l -> ((Constant) l).at(0)).toArray()));
+        Workspace.lazy(
+            () ->
+                Kronecker.root(
+                    correlation(variable),
+                    lengths.stream().mapToDouble(l -> ((Constant) l).at(0)).toArray()));
     return new Part(variable, shape, scale, lengths, root);
   }
 
   private static Correlation correlation(Variable variable) {
     return Objects.requireNonNullElse(
-        variable.prior().correlation(), new Correlation(List.of(new Correlation.Identity(variable.size()))));
+        variable.prior().correlation(),
+        new Correlation(List.of(new Correlation.Identity(variable.size()))));
   }
 
   int size() {
@@ -100,7 +112,9 @@ record Part(Variable variable, double[] shape, Expression scale, List<Expression
   }
 
   private double factoringFlops() {
-    return lengthsKnown() ? 0 : sides().map(side -> side * side * (side / 3 + FLOPS_PER_KERNEL_VALUE)).sum();
+    return lengthsKnown()
+        ? 0
+        : sides().map(side -> side * side * (side / 3 + FLOPS_PER_KERNEL_VALUE)).sum();
   }
 
   private DoubleStream sides() {

@@ -9,8 +9,8 @@ import org.backwind.linalg.Matrix;
 import org.backwind.model.expression.Expression;
 
 /**
- * Integrates exp(−½·uᵀ·G·u) over the prior of z, where u = [scale ∘ z; tail]. With A = s·G·s + I = L·Lᵀ,
- * which lacks the I for flat elements, the logarithm is −½(least cost + log det A).
+ * Integrates exp(−½·uᵀ·G·u) over the prior of z, where u = [scale ∘ z; tail]. With A = s·G·s + I =
+ * L·Lᵀ, which lacks the I for flat elements, the logarithm is −½(least cost + log det A).
  */
 final class Regression {
   /** G, for the caller to fill whole. */
@@ -72,8 +72,8 @@ final class Regression {
   }
 
   /**
-   * Adds the derivatives by the scales and the tail, and returns U with Uᵀ·U = E[u·uᵀ]. The derivative
-   * by G is −½·Uᵀ·U.
+   * Adds the derivatives by the scales and the tail, and returns U with Uᵀ·U = E[u·uᵀ]. The
+   * derivative by G is −½·Uᵀ·U.
    */
   Matrix differentiate(Inputs inputs) {
     settle();
@@ -84,7 +84,9 @@ final class Regression {
     Cholesky.invert(factor);
     double[] variance = factor.t().rowSquares();
     forEachElement(
-        (part, i, j) -> inputs.addDerivative(part.scale(), i, (Math.pow(z.get(0, j), 2) + variance[j] - 1) / scale[j]));
+        (part, i, j) ->
+            inputs.addDerivative(
+                part.scale(), i, (Math.pow(z.get(0, j), 2) + variance[j] - 1) / scale[j]));
     factor.scaleColumns(scale);
     moments.block(0, size, 0, size).assign(factor);
     moments.rows(size, size + 1).assign(point);

@@ -9,8 +9,8 @@ import org.backwind.model.expression.Constant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one part adds to the covariance of the observations: Φ·Φᵀ, where Φ = J·shape·scale·S. It belongs
- * to one thread.
+ * What one part adds to the covariance of the observations: Φ·Φᵀ, where Φ = J·shape·scale·S. It
+ * belongs to one thread.
  */
 final class Signal {
   /** The relative step of the central difference in a kernel's length. */
@@ -60,7 +60,10 @@ final class Signal {
         double[] moved = lengths.clone();
         moved[k] *= 1 + side * STEP;
         compute(inputs, moved);
-        inputs.addDerivative(part.lengths().get(k), 0, side * byCovariance.innerProduct(covariance) / (2 * STEP * lengths[k]));
+        inputs.addDerivative(
+            part.lengths().get(k),
+            0,
+            side * byCovariance.innerProduct(covariance) / (2 * STEP * lengths[k]));
       }
     }
   }
@@ -81,7 +84,8 @@ final class Signal {
 
   private void compute(Inputs inputs, double[] lengths) {
     root.assign(columns);
-    root.scaleColumns(IntStream.range(0, part.size()).mapToDouble(j -> inputs.at(part.scale(), j)).toArray());
+    root.scaleColumns(
+        IntStream.range(0, part.size()).mapToDouble(j -> inputs.at(part.scale(), j)).toArray());
     if (!part.diagonal()) {
       part.withRoot(lengths, s -> s.applyTransposed(root));
     }

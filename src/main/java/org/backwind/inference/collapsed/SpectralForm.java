@@ -35,24 +35,41 @@ final class SpectralForm implements Form {
    * @param pulls row after row, each vector times the Gram matrix's columns for the tail
    * @param corner the Gram matrix of the tail
    */
-  private record Basis(Matrix vectors, double[] data, double[] prior, double[] pulls, double[] corner, double logDeterminant, double condition) {}
+  private record Basis(
+      Matrix vectors,
+      double[] data,
+      double[] prior,
+      double[] pulls,
+      double[] corner,
+      double logDeterminant,
+      double condition) {}
 
   private SpectralForm(Columns columns, ErrorGroups groups, Expression scale) {
     this.columns = columns;
     this.groups = groups;
     this.scale = scale;
     proper = new boolean[columns.unknowns()];
-    columns.parts().forEach(p -> Arrays.fill(proper, columns.offset(p), columns.offset(p) + p.size(), !p.flat()));
+    columns
+        .parts()
+        .forEach(
+            p -> Arrays.fill(proper, columns.offset(p), columns.offset(p) + p.size(), !p.flat()));
   }
 
   /** Null where it does not apply. */
   static @Nullable SpectralForm of(Columns columns, ErrorGroups groups) {
-    List<Expression> scales = columns.parts().stream().filter(part -> !part.flat()).map(Part::scale).toList();
+    List<Expression> scales =
+        columns.parts().stream().filter(part -> !part.flat()).map(Part::scale).toList();
     boolean shared =
         !scales.isEmpty()
-            && scales.stream().map(s -> s instanceof Reference named ? named.name() : s).distinct().count() == 1
+            && scales.stream()
+                    .map(s -> s instanceof Reference named ? named.name() : s)
+                    .distinct()
+                    .count()
+                == 1
             && scales.get(0).size() == 1;
-    return shared && groups.size() == 1 && columns.unknowns() <= MOST_UNKNOWNS ? new SpectralForm(columns, groups, scales.get(0)) : null;
+    return shared && groups.size() == 1 && columns.unknowns() <= MOST_UNKNOWNS
+        ? new SpectralForm(columns, groups, scales.get(0))
+        : null;
   }
 
   @Override
@@ -74,25 +91,46 @@ final class SpectralForm implements Form {
         () -> {
           Matrix whole = groups.gram(columns, 0);
           Matrix gram = whole.block(0, n, 0, n);
-          double typical = IntStream.range(0, n).filter(j -> proper[j]).mapToDouble(j -> gram.get(j, j)).average().orElseThrow();
+          double typical =
+              IntStream.range(0, n)
+                  .filter(j -> proper[j])
+                  .mapToDouble(j -> gram.get(j, j))
+                  .average()
+                  .orElseThrow();
           double[] mask = IntStream.range(0, n).mapToDouble(j -> proper[j] ? 1 : 0).toArray();
           Matrix inverse = gram.copy();
           inverse.scale(typical > 0 ? 1 / typical : 1);
           IntStream.range(0, n).forEach(j -> inverse.add(j, j, mask[j]));
           if (!Cholesky.factor(inverse)) {
-            return new Basis(vectors, mask, mask, new double[0], new double[0], 0, Double.POSITIVE_INFINITY);
+            return new Basis(
+                vectors, mask, mask, new double[0], new double[0], 0, Double.POSITIVE_INFINITY);
           }
           double condition = Cholesky.condition(inverse);
           double logDeterminant = Cholesky.logDeterminant(inverse);
           Cholesky.invert(inverse);
           Matrix masked = inverse.copy();
           masked.scaleColumns(mask);
-          Tiled.gemm(1, SymmetricEigen.of(Tiled.symmetricProduct(masked, masked)).vectors(), inverse, 0, vectors);
+          Tiled.gemm(
+              1,
+              SymmetricEigen.of(Tiled.symmetricProduct(masked, masked)).vectors(),
+              inverse,
+              0,
+              vectors);
           masked.assign(vectors);
           masked.scaleColumns(mask);
-          double[] data = Arrays.stream(vectors.rowProducts(Tiled.product(vectors, gram))).map(v -> Math.max(0, v)).toArray();
+          double[] data =
+              Arrays.stream(vectors.rowProducts(Tiled.product(vectors, gram)))
+                  .map(v -> Math.max(0, v))
+                  .toArray();
           double[] pulls = Tiled.product(vectors, whole.block(0, n, n, width)).toArray();
-          return new Basis(vectors, data, masked.rowSquares(), pulls, whole.block(n, width, n, width).toArray(), logDeterminant, condition);
+          return new Basis(
+              vectors,
+              data,
+              masked.rowSquares(),
+              pulls,
+              whole.block(n, width, n, width).toArray(),
+              logDeterminant,
+              condition);
         });
   }
 
@@ -103,7 +141,8 @@ final class SpectralForm implements Form {
 
   private final class Diagonal implements Evaluator {
     private final int tailSize = columns.tail().size();
-    private final long properCount = IntStream.range(0, proper.length).filter(j -> proper[j]).count();
+    private final long properCount =
+        IntStream.range(0, proper.length).filter(j -> proper[j]).count();
     private final double[] precision = new double[proper.length];
     private final double[] mean = new double[proper.length];
     private final double[] cornerTimesTail = new double[tailSize];
@@ -154,13 +193,16 @@ final class SpectralForm implements Form {
     @Override
     public void draw(Inputs inputs, ContinuousSampler normal, double[] z) {
       Arrays.setAll(z, j -> mean[j] + normal.sample() / Math.sqrt(precision[j]));
-      double[] e = Matrix.transformed(row -> row.assign(Tiled.product(row, basis.get().vectors)), z);
+      double[] e =
+          Matrix.transformed(row -> row.assign(Tiled.product(row, basis.get().vectors)), z);
       Arrays.setAll(z, j -> proper[j] ? e[j] / inputs.at(scale, 0) : e[j]);
     }
 
     @Override
     public double rounding() {
-      double range = Arrays.stream(precision).max().orElseThrow() / Arrays.stream(precision).min().orElseThrow();
+      double range =
+          Arrays.stream(precision).max().orElseThrow()
+              / Arrays.stream(precision).min().orElseThrow();
       return weight * squares + basis.get().condition + range;
     }
 

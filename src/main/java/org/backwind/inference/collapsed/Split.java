@@ -45,7 +45,9 @@ record Split(List<Variable> state, List<Variable> hyperparameters, List<Variable
     excluded.accept(errors.weight());
     if (modelError != null) {
       excluded.accept(modelError.sd().source());
-      Stream.ofNullable(modelError.persistence()).map(ModelError.Persistence::timescale).forEach(excluded);
+      Stream.ofNullable(modelError.persistence())
+          .map(ModelError.Persistence::timescale)
+          .forEach(excluded);
     }
     model.conditions().stream().flatMap(Split::expressions).forEach(excluded);
     List<Variable> parentsFirst = model.parentsFirst();
@@ -63,8 +65,12 @@ record Split(List<Variable> state, List<Variable> hyperparameters, List<Variable
         means.add(Nesting.mean(variable));
       }
     }
-    Set<String> inMeans = means.stream().flatMap(mean -> Expressions.variables(mean).stream()).collect(Collectors.toSet());
-    List<Variable> hyperparameters = model.variables().stream().filter(v -> hyper.contains(v.name())).toList();
+    Set<String> inMeans =
+        means.stream()
+            .flatMap(mean -> Expressions.variables(mean).stream())
+            .collect(Collectors.toSet());
+    List<Variable> hyperparameters =
+        model.variables().stream().filter(v -> hyper.contains(v.name())).toList();
     return new Split(
         model.variables().stream().filter(v -> !hyper.contains(v.name())).toList(),
         hyperparameters,

@@ -13,8 +13,9 @@ import org.backwind.linalg.Workspace;
 import org.backwind.model.expression.Expression;
 
 /**
- * An n × n factorisation for each evaluation. The Gram matrix is a sum over groups of rows, whose own
- * matrices are computed once, or, where the groups are too many for that, a product of all the rows.
+ * An n × n factorisation for each evaluation. The Gram matrix is a sum over groups of rows, whose
+ * own matrices are computed once, or, where the groups are too many for that, a product of all the
+ * rows.
  */
 final class StateForm implements Form {
   private final Columns columns;
@@ -29,7 +30,10 @@ final class StateForm implements Form {
     this.groups = groups;
     Design design = columns.design();
     byGroups = groups.size() == 1 || (long) groups.size() * design.columns() <= design.rows();
-    grams = Workspace.lazy(() -> IntStream.range(0, groups.size()).mapToObj(g -> groups.gram(columns, g)).toList());
+    grams =
+        Workspace.lazy(
+            () ->
+                IntStream.range(0, groups.size()).mapToObj(g -> groups.gram(columns, g)).toList());
     rows = Workspace.lazy(() -> columns.colour(Matrix.of(design)));
     groupOf = new int[design.rows()];
     for (int g = 0; g < groups.size(); g++) {
@@ -47,7 +51,8 @@ final class StateForm implements Form {
   @Override
   public double flops() {
     double n = columns.design().columns();
-    return Regression.flops(n) + n * n * (byGroups ? n + 20.0 * groups.size() : 3.0 * groupOf.length);
+    return Regression.flops(n)
+        + n * n * (byGroups ? n + 20.0 * groups.size() : 3.0 * groupOf.length);
   }
 
   @Override

@@ -122,7 +122,9 @@ public abstract sealed class ErrorCovariance
       return i == j ? modelVariance[i] : 0;
     }
     double correlation = Timeline.correlation(timeline.gap(i, j), timescale);
-    return correlation == 0 ? 0 : Math.sqrt(modelVariance[i]) * Math.sqrt(modelVariance[j]) * correlation;
+    return correlation == 0
+        ? 0
+        : Math.sqrt(modelVariance[i]) * Math.sqrt(modelVariance[j]) * correlation;
   }
 
   /** Visits the lower triangle of R, but for what is known to be zero. */

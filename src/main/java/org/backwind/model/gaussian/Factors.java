@@ -62,7 +62,8 @@ public final class Factors {
             () -> {
               // Pivoting is quick, but magnifies any digits that a user's matrix has lost.
               Matrix root = Cholesky.pivotedRoot(matrix(factor, length));
-              boolean faithful = Arrays.stream(root.rowSquares()).allMatch(one -> Math.abs(one - 1) < FAITHFUL);
+              boolean faithful =
+                  Arrays.stream(root.rowSquares()).allMatch(one -> Math.abs(one - 1) < FAITHFUL);
               return faithful ? root : clippedRoot(matrix(factor, length));
             }));
   }

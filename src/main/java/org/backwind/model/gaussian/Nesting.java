@@ -13,12 +13,13 @@ public final class Nesting {
   /** The prior mean of each element of a normal variable; zeros for a flat one. */
   public static Expression mean(Variable variable) {
     boolean flat = variable.prior().family() == Family.FLAT;
-    return Expressions.repeat(flat ? Expressions.constant(0) : variable.prior().parameters().get(0), variable.size());
+    return Expressions.repeat(
+        flat ? Expressions.constant(0) : variable.prior().parameters().get(0), variable.size());
   }
 
   /**
-   * Solves x = means(x) + e for x as a function of e. With M the slope of the means, its slope is (I −
-   * M)⁻¹ = I + M + M² + …, which ends at the depth of the hierarchy, since that has no cycles.
+   * Solves x = means(x) + e for x as a function of e. With M the slope of the means, its slope is
+   * (I − M)⁻¹ = I + M + M² + …, which ends at the depth of the hierarchy, since that has no cycles.
    */
   public static Affine state(Affine means) {
     SparseMatrix nesting = means.slope();

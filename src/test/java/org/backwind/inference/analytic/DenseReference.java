@@ -25,8 +25,8 @@ import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.DenseCorrelation;
 
 /**
- * The textbook posterior, with every matrix multiplied out and inverted. It finds the model's slopes by
- * evaluating its expressions, and shares no linear algebra with the engine.
+ * The textbook posterior, with every matrix multiplied out and inverted. It finds the model's
+ * slopes by evaluating its expressions, and shares no linear algebra with the engine.
  */
 public final class DenseReference {
   public final double[] mean;
@@ -74,9 +74,13 @@ public final class DenseReference {
     n = state.stream().mapToInt(Variable::size).sum();
     precision = new double[n][n];
     pull = new double[n];
-    List<Factor> priors = state.stream().filter(v -> v.prior().family() != Family.FLAT).map(this::prior).toList();
+    List<Factor> priors =
+        state.stream().filter(v -> v.prior().family() != Family.FLAT).map(this::prior).toList();
     Observations observations = Objects.requireNonNull(model.observations());
-    Factor data = observations.fittedRows().length == 0 ? null : data(observations, observations.fittedRows());
+    Factor data =
+        observations.fittedRows().length == 0
+            ? null
+            : data(observations, observations.fittedRows());
     List<Factor> factors = new ArrayList<>(priors);
     Stream.ofNullable(data).forEach(factors::add);
     List<Expression> exact = new ArrayList<>();
@@ -84,8 +88,12 @@ public final class DenseReference {
       if (condition instanceof Condition.Exact equation) {
         exact.add(equation.difference());
       } else if (condition instanceof Condition.Noisy noisy) {
-        Expression residual = Expressions.subtract(noisy.parameters().get(0), Expressions.constant(noisy.data()));
-        factors.add(new Factor(linear(residual), scaled(Dense.identity(residual.size()), noisy.parameters().get(1))));
+        Expression residual =
+            Expressions.subtract(noisy.parameters().get(0), Expressions.constant(noisy.data()));
+        factors.add(
+            new Factor(
+                linear(residual),
+                scaled(Dense.identity(residual.size()), noisy.parameters().get(1))));
       }
     }
     for (Factor factor : factors) {
@@ -94,7 +102,10 @@ public final class DenseReference {
       logScale += Dense.logDeterminant(factor.covariance);
     }
     // Lagrange multipliers border the precision with the exact conditions.
-    Linear held = exact.isEmpty() ? new Linear(new double[0], new double[0][]) : linear(Expressions.concatenate(exact));
+    Linear held =
+        exact.isEmpty()
+            ? new Linear(new double[0], new double[0][])
+            : linear(Expressions.concatenate(exact));
     int size = n + held.constant.length;
     double[][] bordered = new double[size][size];
     double[] right = Arrays.copyOf(pull, size);
@@ -107,12 +118,21 @@ public final class DenseReference {
     double[][] inverse = Dense.inverse(bordered);
     double[] x = Arrays.copyOf(Dense.times(inverse, right), n);
     mean = x;
-    covariance = Arrays.stream(inverse).limit(n).map(row -> Arrays.copyOf(row, n)).toArray(double[][]::new);
-    averagingKernel = data == null ? new double[n][n] : Dense.times(covariance, Dense.times(data.weighted(), data.residual.slope));
+    covariance =
+        Arrays.stream(inverse).limit(n).map(row -> Arrays.copyOf(row, n)).toArray(double[][]::new);
+    averagingKernel =
+        data == null
+            ? new double[n][n]
+            : Dense.times(covariance, Dense.times(data.weighted(), data.residual.slope));
     priorCost = priors.stream().mapToDouble(factor -> factor.cost(x)).sum();
     misfit = data == null ? 0 : data.cost(x);
     double cost = factors.stream().mapToDouble(factor -> factor.cost(x)).sum();
-    logJoint = -0.5 * (cost + logScale + Dense.logDeterminant(bordered) + observations.fittedRows().length * Math.log(2 * Math.PI));
+    logJoint =
+        -0.5
+            * (cost
+                + logScale
+                + Dense.logDeterminant(bordered)
+                + observations.fittedRows().length * Math.log(2 * Math.PI));
   }
 
   public Linear linear(Expression expression) {
@@ -124,7 +144,10 @@ public final class DenseReference {
     return linear(
         x -> {
           double[] offset = evaluate(observations.offset().source(), x);
-          double[] values = Arrays.stream(rows).mapToDouble(i -> offset[observations.offset().element(i)]).toArray();
+          double[] values =
+              Arrays.stream(rows)
+                  .mapToDouble(i -> offset[observations.offset().element(i)])
+                  .toArray();
           for (Observations.Term term : observations.terms()) {
             double[] source = evaluate(term.source(), x);
             source = term.origin() == null ? source : Dense.plus(source, -1, term.origin());
@@ -144,7 +167,10 @@ public final class DenseReference {
     ModelError model = errors.modelError();
     double[] sigma = model == null ? new double[0] : known(model.sd().source());
     double weight = known(errors.weight())[0];
-    double timescale = model == null || model.persistence() == null ? 0 : known(model.persistence().timescale())[0];
+    double timescale =
+        model == null || model.persistence() == null
+            ? 0
+            : known(model.persistence().timescale())[0];
     double[][] r = new double[rows.length][rows.length];
     double[] measurement = new double[observations.rows()];
     for (int a = 0; a < rows.length; a++) {
@@ -158,8 +184,13 @@ public final class DenseReference {
         r[a][b] = measurement[j] / weight;
         if (model != null) {
           ModelError.Persistence p = model.persistence();
-          double linked = p == null || p.series()[i] != p.series()[j] ? 0 : Math.exp(-Math.abs(p.hours()[i] - p.hours()[j]) / timescale);
-          double product = model.variance(i, sigma[model.sd().element(i)], errors.sd()[i]) * model.variance(j, sigma[model.sd().element(j)], errors.sd()[j]);
+          double linked =
+              p == null || p.series()[i] != p.series()[j]
+                  ? 0
+                  : Math.exp(-Math.abs(p.hours()[i] - p.hours()[j]) / timescale);
+          double product =
+              model.variance(i, sigma[model.sd().element(i)], errors.sd()[i])
+                  * model.variance(j, sigma[model.sd().element(j)], errors.sd()[j]);
           r[a][b] += (i == j ? 1 : linked) * Math.sqrt(product) / weight;
         }
       }
@@ -170,13 +201,20 @@ public final class DenseReference {
   private Factor data(Observations observations, int[] rows) {
     Linear modelled = modelled(observations, rows);
     double[] values = Arrays.stream(rows).mapToDouble(i -> observations.values()[i]).toArray();
-    return new Factor(new Linear(Dense.plus(modelled.constant, -1, values), modelled.slope), errors(observations, rows));
+    return new Factor(
+        new Linear(Dense.plus(modelled.constant, -1, values), modelled.slope),
+        errors(observations, rows));
   }
 
   private Factor prior(Variable variable) {
     Prior prior = variable.prior();
-    double[][] correlation = prior.correlation() == null ? Dense.identity(variable.size()) : DenseCorrelation.of(prior.correlation(), given);
-    return new Factor(linear(Expressions.subtract(variable.reference(), prior.parameters().get(0))), scaled(correlation, prior.parameters().get(1)));
+    double[][] correlation =
+        prior.correlation() == null
+            ? Dense.identity(variable.size())
+            : DenseCorrelation.of(prior.correlation(), given);
+    return new Factor(
+        linear(Expressions.subtract(variable.reference(), prior.parameters().get(0))),
+        scaled(correlation, prior.parameters().get(1)));
   }
 
   private double[][] scaled(double[][] correlation, Expression spread) {
@@ -191,7 +229,10 @@ public final class DenseReference {
 
   private Linear linear(UnaryOperator<double[]> function) {
     double[] constant = function.apply(new double[n]);
-    double[][] columns = Arrays.stream(Dense.identity(n)).map(unit -> Dense.plus(function.apply(unit), -1, constant)).toArray(double[][]::new);
+    double[][] columns =
+        Arrays.stream(Dense.identity(n))
+            .map(unit -> Dense.plus(function.apply(unit), -1, constant))
+            .toArray(double[][]::new);
     return new Linear(constant, Dense.transpose(columns));
   }
 
@@ -227,7 +268,9 @@ public final class DenseReference {
       assertThat(average * average).isLessThan(25 * covariance[a][a] / count + rounding);
       for (int b = 0; b <= a; b++) {
         double error = Dense.dot(centred[a], centred[b]) / count - covariance[a][b];
-        double variance = Math.abs(covariance[a][a] * covariance[b][b] + covariance[a][b] * covariance[a][b]) / count;
+        double variance =
+            Math.abs(covariance[a][a] * covariance[b][b] + covariance[a][b] * covariance[a][b])
+                / count;
         assertThat(Math.abs(error)).isLessThan(5 * Math.sqrt(variance) + rounding);
       }
     }

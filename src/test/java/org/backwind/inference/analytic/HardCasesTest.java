@@ -32,11 +32,17 @@ class HardCasesTest {
   private static Moments moments(GaussianPosterior posterior, String name) {
     Model model = posterior.model();
     return posterior.posterior(
-        model.quantities().stream().filter(q -> q.name().equals(name)).map(Derived::expression).findAny().orElseGet(() -> model.variable(name).reference()));
+        model.quantities().stream()
+            .filter(q -> q.name().equals(name))
+            .map(Derived::expression)
+            .findAny()
+            .orElseGet(() -> model.variable(name).reference()));
   }
 
-  private static void assertMoments(GaussianPosterior posterior, String name, double mean, double sd) {
-    assertThat(Math.abs(moments(posterior, name).mean()[0] - mean)).isLessThanOrEqualTo(1e-7 * sd + 1e-15 * Math.abs(mean));
+  private static void assertMoments(
+      GaussianPosterior posterior, String name, double mean, double sd) {
+    assertThat(Math.abs(moments(posterior, name).mean()[0] - mean))
+        .isLessThanOrEqualTo(1e-7 * sd + 1e-15 * Math.abs(mean));
     assertThat(moments(posterior, name).sd()[0]).isCloseTo(sd, withinPercentage(1e-5));
   }
 
@@ -62,8 +68,10 @@ class HardCasesTest {
         """
         {sensitivity: {flux: @wide, boundary: @Hb}, observations: {values: @y, sd: @sd},
          priors: {flux: {distribution: 'normal', mean: 0, sd: 0.01}, boundary: {distribution: %s}}}""";
-    GaussianPosterior vague = AnalyticEngine.solve(job.model(json.formatted("'normal', mean: 0, sd: 1e9")), Monitor.NONE);
-    GaussianPosterior flat = AnalyticEngine.solve(job.model(json.formatted("'flat'")), Monitor.NONE);
+    GaussianPosterior vague =
+        AnalyticEngine.solve(job.model(json.formatted("'normal', mean: 0, sd: 1e9")), Monitor.NONE);
+    GaussianPosterior flat =
+        AnalyticEngine.solve(job.model(json.formatted("'flat'")), Monitor.NONE);
     for (String name : List.of("flux", "boundary")) {
       assertClose(moments(vague, name).mean(), moments(flat, name).mean(), 1e-10);
       assertClose(moments(vague, name).sd(), moments(flat, name).sd(), 1e-10);
@@ -76,9 +84,14 @@ class HardCasesTest {
     RandomJob job = new RandomJob(1, 21);
     double[] powers = job.matrix("powers", 21, degree + 1).numbers();
     Arrays.setAll(powers, k -> Math.pow(k / (degree + 1), k % (degree + 1)));
-    Arrays.setAll(job.values("y"), i -> Arrays.stream(powers, i * (degree + 1), (i + 1) * (degree + 1)).sum());
-    Model model = job.model("{sensitivity: {b: @powers}, observations: {values: @y, sd: 0.7}, priors: {b: {distribution: 'flat'}}}");
-    assertThat(Arrays.stream(moments(AnalyticEngine.solve(model, Monitor.NONE), "b").mean())).allMatch(b -> Math.abs(b - 1) < 1e-9);
+    Arrays.setAll(
+        job.values("y"),
+        i -> Arrays.stream(powers, i * (degree + 1), (i + 1) * (degree + 1)).sum());
+    Model model =
+        job.model(
+            "{sensitivity: {b: @powers}, observations: {values: @y, sd: 0.7}, priors: {b: {distribution: 'flat'}}}");
+    assertThat(Arrays.stream(moments(AnalyticEngine.solve(model, Monitor.NONE), "b").mean()))
+        .allMatch(b -> Math.abs(b - 1) < 1e-9);
   }
 
   @ParameterizedTest
@@ -88,19 +101,35 @@ class HardCasesTest {
         """
         {sensitivity: {flux: @H, boundary: @Hb}, priors: {%s, %s},
          observations: {values: @y, sd: @sd, site: 'A', time: %s}, modelError: {sd: @offset, timescale: 'PT3H'}}""";
-    String flux = "flux: {distribution: 'normal', mean: 1, sd: @fluxSd, " + RandomJob.kronecker("200") + "}";
+    String flux =
+        "flux: {distribution: 'normal', mean: 1, sd: @fluxSd, " + RandomJob.kronecker("200") + "}";
     String boundary = "boundary: {distribution: 'flat'}";
-    List<String> times = new ArrayList<>(IntStream.range(0, 10).mapToObj(i -> "'2020-01-01T0%d:00:00'".formatted(i * 7 % 9)).toList());
+    List<String> times =
+        new ArrayList<>(
+            IntStream.range(0, 10)
+                .mapToObj(i -> "'2020-01-01T0%d:00:00'".formatted(i * 7 % 9))
+                .toList());
     RandomJob job = new RandomJob(1, 10);
-    GaussianPosterior plain = solve(job.model(json.replace("'A'", Collections.nCopies(10, "'A'").toString()).formatted(flux, boundary, times)), space);
+    GaussianPosterior plain =
+        solve(
+            job.model(
+                json.replace("'A'", Collections.nCopies(10, "'A'").toString())
+                    .formatted(flux, boundary, times)),
+            space);
 
     RandomJob other = new RandomJob(1, 10);
     for (String name : List.of("H", "Hb", "y", "sd", "offset")) {
       int width = job.values(name).length / 10;
-      Arrays.setAll(other.values(name), k -> 1e-12 * job.values(name)[(9 - k / width) * width + k % width]);
+      Arrays.setAll(
+          other.values(name), k -> 1e-12 * job.values(name)[(9 - k / width) * width + k % width]);
     }
     Collections.reverse(times);
-    GaussianPosterior changed = solve(other.model(json.replace("'A'", Collections.nCopies(10, "'A'").toString()).formatted(boundary, flux, times)), space);
+    GaussianPosterior changed =
+        solve(
+            other.model(
+                json.replace("'A'", Collections.nCopies(10, "'A'").toString())
+                    .formatted(boundary, flux, times)),
+            space);
     assertClose(moments(changed, "flux").mean(), moments(plain, "flux").mean(), 1e-11);
     assertClose(moments(changed, "flux").sd(), moments(plain, "flux").sd(), 1e-11);
   }
@@ -108,13 +137,16 @@ class HardCasesTest {
   @ParameterizedTest
   @EnumSource(Solver.Space.class)
   void aDesignHasTheSdsOfAnyValuesAndMissingValuesGiveThePrior(Solver.Space space) {
-    String json = "{sensitivity: {flux: @H}, observations: {%s sd: @sd}, priors: {flux: {distribution: 'normal', mean: 2, sd: 3}}}";
+    String json =
+        "{sensitivity: {flux: @H}, observations: {%s sd: @sd}, priors: {flux: {distribution: 'normal', mean: 2, sd: 3}}}";
     GaussianPosterior design = solve(model(json.formatted("")), space);
     GaussianPosterior measured = solve(model(json.formatted("values: [1, 2, 3, 4, 5, 6],")), space);
     assertClose(moments(design, "flux").sd(), moments(measured, "flux").sd(), 1e-13);
     assertThat(moments(design, "flux").mean()).containsOnly(Double.NaN);
-    assertThat(new double[] {design.misfit(), design.priorCost(), design.logEvidence()}).containsOnly(Double.NaN);
-    GaussianPosterior empty = solve(model(json.formatted("values: [null, null, null, null, null, null],")), space);
+    assertThat(new double[] {design.misfit(), design.priorCost(), design.logEvidence()})
+        .containsOnly(Double.NaN);
+    GaussianPosterior empty =
+        solve(model(json.formatted("values: [null, null, null, null, null, null],")), space);
     assertMoments(empty, "flux", 2, 3);
     assertThat(empty.dofs()).isZero();
   }
@@ -129,7 +161,8 @@ class HardCasesTest {
              observations: {values: [1, 2, 4], sd: 1},
              priors: {c: #, a: {distribution: 'flat', labels: ['p', 'q', 'r']}, b: {distribution: 'flat'}}}""");
     assertThatThrownBy(() -> solve(model, space))
-        .isInstanceOfSatisfying(ModelException.class, e -> assertThat(e.pointer()).isEqualTo("/priors/a"))
+        .isInstanceOfSatisfying(
+            ModelException.class, e -> assertThat(e.pointer()).isEqualTo("/priors/a"))
         .hasMessageContaining("determines a[p], a[r], b:");
   }
 
@@ -175,7 +208,9 @@ class HardCasesTest {
         model(
             "{priors: {x: {distribution: 'normal', mean: 0, sd: 1, correlation: [{matrix: [[1, 1], [1, 1]]}]}, y: #}, conditions: [%s]}"
                 .formatted(conditions));
-    assertThatThrownBy(() -> AnalyticEngine.check(model)).isInstanceOf(ModelException.class).hasMessageContaining(message);
+    assertThatThrownBy(() -> AnalyticEngine.check(model))
+        .isInstanceOf(ModelException.class)
+        .hasMessageContaining(message);
   }
 
   @Test
@@ -206,7 +241,11 @@ class HardCasesTest {
           #}, conditions: ['x > 1']                                  | the condition at /conditions/0 is an inequality
           """)
   void saysWhyAJobIsNotGaussian(String rest, String reason) {
-    Model model = model("{sensitivity: {x: [[1]]}, observations: {values: [1], sd: 1}, priors: {y: #, x: " + rest + "}");
+    Model model =
+        model(
+            "{sensitivity: {x: [[1]]}, observations: {values: [1], sd: 1}, priors: {y: #, x: "
+                + rest
+                + "}");
     assertThat(Gaussianity.obstacle(model)).isEqualTo(reason);
   }
 }

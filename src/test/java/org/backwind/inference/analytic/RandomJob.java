@@ -18,8 +18,8 @@ public final class RandomJob {
   private final Map<String, DataArray> arrays = new HashMap<>();
 
   /**
-   * A flux of 3 × 4 elements, a boundary of 2, and rows at three sites in no order of time. Row 1 is
-   * missing and row 2 is not used.
+   * A flux of 3 × 4 elements, a boundary of 2, and rows at three sites in no order of time. Row 1
+   * is missing and row 2 is not used.
    */
   public RandomJob(long seed, int rows) {
     random = new Random(new SplittableRandom(seed).nextLong());
@@ -37,7 +37,9 @@ public final class RandomJob {
   }
 
   public NumberArray matrix(String name, int... shape) {
-    NumberArray array = new NumberArray(Dense.random(random, Arrays.stream(shape).reduce(1, (a, b) -> a * b)), shape);
+    NumberArray array =
+        new NumberArray(
+            Dense.random(random, Arrays.stream(shape).reduce(1, (a, b) -> a * b)), shape);
     arrays.put(name, array);
     return array;
   }
@@ -60,7 +62,10 @@ public final class RandomJob {
     return "site: %s, time: %s, use: %s"
         .formatted(
             IntStream.range(0, rows).mapToObj(i -> "'" + "ABC".charAt(i % 3) + "'").toList(),
-            random.ints(rows, 0, 20).mapToObj(hour -> "'2020-01-01T%02d:00:00'".formatted(hour)).toList(),
+            random
+                .ints(rows, 0, 20)
+                .mapToObj(hour -> "'2020-01-01T%02d:00:00'".formatted(hour))
+                .toList(),
             IntStream.range(0, rows).mapToObj(i -> i != 2).toList());
   }
 
@@ -101,7 +106,10 @@ public final class RandomJob {
                 rowLabels(),
                 oneOf("0", "@offset", "'bias'"),
                 oneOf("1", "0.3"),
-                oneOf("", "modelError: {sd: @offset, power: 1.5},", "modelError: {sd: 2, timescale: 'PT6H'},"),
+                oneOf(
+                    "",
+                    "modelError: {sd: @offset, power: 1.5},",
+                    "modelError: {sd: 2, timescale: 'PT6H'},"),
                 oneOf(
                     "",
                     "",

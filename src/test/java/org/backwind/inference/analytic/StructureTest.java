@@ -39,17 +39,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StructureTest {
   private final Random random = new Random(1);
 
-  private Model model(MatrixSource sensitivity, double sd, double weight, Correlation.Factor... factors) {
+  private Model model(
+      MatrixSource sensitivity, double sd, double weight, Correlation.Factor... factors) {
     int rows = sensitivity.rows();
     Random values = new Random(2);
     Prior prior =
         new Prior(
             Family.NORMAL,
-            List.of(Expressions.constant(sd), Expressions.constant(values.doubles(sensitivity.columns(), sd, 2 * sd).toArray())),
+            List.of(
+                Expressions.constant(sd),
+                Expressions.constant(values.doubles(sensitivity.columns(), sd, 2 * sd).toArray())),
             null,
             null,
             factors.length == 0 ? null : new Correlation(List.of(factors)));
-    Variable flux = new Variable("flux", prior, Collections.nCopies(sensitivity.columns(), ""), null);
+    Variable flux =
+        new Variable("flux", prior, Collections.nCopies(sensitivity.columns(), ""), null);
     boolean[] use = new boolean[rows];
     IntStream.range(0, rows).forEach(i -> use[i] = i % 11 != 5);
     Observations observations =
@@ -59,13 +63,21 @@ class StructureTest {
             use,
             false,
             PerRow.of(0),
-            new ErrorModel(values.doubles(rows, 1, 2).toArray(), null, Expressions.constant(weight), null, null),
+            new ErrorModel(
+                values.doubles(rows, 1, 2).toArray(),
+                null,
+                Expressions.constant(weight),
+                null,
+                null),
             Observations.Labels.NONE);
     return new Model(List.of(flux), observations, List.of(), List.of(), List.of());
   }
 
   private Correlation.Kernel kernel(KernelShape shape, int size) {
-    double[][] points = IntStream.range(0, size).mapToObj(i -> new double[] {i + random.nextDouble()}).toArray(double[][]::new);
+    double[][] points =
+        IntStream.range(0, size)
+            .mapToObj(i -> new double[] {i + random.nextDouble()})
+            .toArray(double[][]::new);
     return new Correlation.Kernel(shape, Expressions.constant(2), points);
   }
 
@@ -93,15 +105,25 @@ class StructureTest {
   void everyProjectionGivesTheSameProducts(int layout) {
     int steps = 14;
     Correlation.Factor time =
-        layout == 2 ? new Correlation.Identity(steps) : kernel(layout == 1 ? KernelShape.SPHERICAL : KernelShape.EXPONENTIAL, steps);
+        layout == 2
+            ? new Correlation.Identity(steps)
+            : kernel(layout == 1 ? KernelShape.SPHERICAL : KernelShape.EXPONENTIAL, steps);
     Correlation.Factor[] factors =
         switch (layout) {
-          case 1 -> new Correlation.Factor[] {kernel(KernelShape.MATERN32, 3), time, new Correlation.Identity(2)};
+          case 1 ->
+              new Correlation.Factor[] {
+                kernel(KernelShape.MATERN32, 3), time, new Correlation.Identity(2)
+              };
           case 3 -> new Correlation.Factor[0];
           default -> new Correlation.Factor[] {time, kernel(KernelShape.GAUSSIAN, 6)};
         };
     int width = layout == 3 ? 2100 : 6 * steps;
-    SparseMatrix sensitivity = banded(layout == 3 ? 40 : 600, width, steps, j -> layout == 1 ? j / 2 % steps : j * steps / width);
+    SparseMatrix sensitivity =
+        banded(
+            layout == 3 ? 40 : 600,
+            width,
+            steps,
+            j -> layout == 1 ? j / 2 % steps : j * steps / width);
     Problem problem = Problem.of(model(sensitivity, 1, 1, factors));
     Stack readings = problem.readings();
     BlockPrior prior = problem.prior().innovations();
@@ -112,9 +134,12 @@ class StructureTest {
     Matrix root = Dense.matrix(Dense.random(random, m, m + 5));
     Matrix precision = Tiled.symmetricProduct(root, root);
     int[] elements = IntStream.range(0, width).toArray();
-    List<Projection> projections = new ArrayList<>(List.of(new StreamedProjection(readings, prior, elements)));
-    List<Slabs> cuts = Slabs.candidates(width, elements, prior.blocks().isEmpty() ? null : prior.blocks().get(0));
-    Band.of(readings, cuts).forEach(band -> projections.add(new BandedProjection(readings, prior, band)));
+    List<Projection> projections =
+        new ArrayList<>(List.of(new StreamedProjection(readings, prior, elements)));
+    List<Slabs> cuts =
+        Slabs.candidates(width, elements, prior.blocks().isEmpty() ? null : prior.blocks().get(0));
+    Band.of(readings, cuts)
+        .forEach(band -> projections.add(new BandedProjection(readings, prior, band)));
     assertThat(projections).hasSizeGreaterThan(2);
     for (Projection projection : projections) {
       Matrix signal = Matrix.zeros(m, m);
@@ -138,7 +163,9 @@ class StructureTest {
             {sensitivity: {flux: @wide}, data: {X: @covariates}, observations: {values: @y, sd: @sd},
              priors: {beta: {distribution: 'flat', size: 3},
                       flux: {distribution: 'normal', mean: 'dot(X, beta)', sd: 1, %s}}}"""
-                .formatted(RandomJob.kronecker("100").replace("[{kernel: 'matern32'", "[{identity: 8}, {kernel: 'matern32'")));
+                .formatted(
+                    RandomJob.kronecker("100")
+                        .replace("[{kernel: 'matern32'", "[{identity: 8}, {kernel: 'matern32'")));
     DenseReference reference = new DenseReference(model, Map.of());
     GaussianPosterior posterior = AnalyticEngine.solve(model, Monitor.NONE);
     assertMoments(flux(posterior), reference.linear(posterior.allVariables()), reference);
@@ -160,10 +187,14 @@ class StructureTest {
     }
     Model model = model(Dense.source(h), 1, 0.5);
     Problem problem = Problem.of(model);
-    assertThat(LeastSquares.bySkyline(problem.readings(), problem.prior().innovations())).isNotNull();
+    assertThat(LeastSquares.bySkyline(problem.readings(), problem.prior().innovations()))
+        .isNotNull();
     GaussianPosterior sparse = AnalyticEngine.solve(model, Monitor.NONE);
     // A correlation, even this one, rules the band out.
-    GaussianPosterior dense = AnalyticEngine.solve(model(Dense.source(h), 1, 0.5, new Correlation.Given(Dense.source(Dense.identity(n)))), Monitor.NONE);
+    GaussianPosterior dense =
+        AnalyticEngine.solve(
+            model(Dense.source(h), 1, 0.5, new Correlation.Given(Dense.source(Dense.identity(n)))),
+            Monitor.NONE);
     GaussianPosterior other = GaussianPosteriorTest.solve(model, Solver.Space.OBSERVATION);
     for (GaussianPosterior posterior : List.of(sparse, dense)) {
       assertSame(posterior, other, 1e-9);
@@ -175,11 +206,15 @@ class StructureTest {
   private static void assertSame(GaussianPosterior a, GaussianPosterior b, double tolerance) {
     assertClose(flux(a).mean(), flux(b).mean(), tolerance);
     assertClose(flux(a).sd(), flux(b).sd(), tolerance);
-    assertClose(new double[] {a.dofs(), a.misfit(), a.logEvidence()}, new double[] {b.dofs(), b.misfit(), b.logEvidence()}, tolerance);
+    assertClose(
+        new double[] {a.dofs(), a.misfit(), a.logEvidence()},
+        new double[] {b.dofs(), b.misfit(), b.logEvidence()},
+        tolerance);
   }
 
   /** Counts the rows that are read. */
-  private record Counted(MatrixSource source, @Nullable String fingerprint, AtomicLong reads) implements MatrixSource {
+  private record Counted(MatrixSource source, @Nullable String fingerprint, AtomicLong reads)
+      implements MatrixSource {
     @Override
     public int rows() {
       return source.rows();
@@ -218,18 +253,30 @@ class StructureTest {
     // Some rows leave, and those that were not in use join.
     boolean[] use = new boolean[h.rows()];
     IntStream.range(0, use.length).forEach(i -> use[i] = i % 7 != 0);
-    assertSame(cached.using(use), AnalyticEngine.solve(Problem.of(unknown).using(use).model(), Monitor.NONE), 1e-11);
+    assertSame(
+        cached.using(use),
+        AnalyticEngine.solve(Problem.of(unknown).using(use).model(), Monitor.NONE),
+        1e-11);
 
     Problem problem = Problem.of(unknown);
     Stack readings = problem.readings().after(problem.prior().state());
     LeastSquares byQr = LeastSquares.byQr(readings, problem.prior().innovations());
-    assertClose(new double[] {cached.misfit() + cached.priorCost(), Arrays.stream(kernel.diagonal()).sum()}, new double[] {byQr.cost(), cached.dofs()}, 1e-10);
+    assertClose(
+        new double[] {cached.misfit() + cached.priorCost(), Arrays.stream(kernel.diagonal()).sum()},
+        new double[] {byQr.cost(), cached.dofs()},
+        1e-10);
     assertThat(first.dofs()).isGreaterThan(cached.dofs());
   }
 
   @Test
   void aWideProblemRestoresFromItsFactorWhateverTheThreads() {
-    Model model = model(Dense.source(Dense.random(random, 80, 3600)), 1, 1, kernel(KernelShape.EXPONENTIAL, 3), kernel(KernelShape.MATERN52, 1200));
+    Model model =
+        model(
+            Dense.source(Dense.random(random, 80, 3600)),
+            1,
+            1,
+            kernel(KernelShape.EXPONENTIAL, 3),
+            kernel(KernelShape.MATERN52, 1200));
     GaussianPosterior posterior = AnalyticEngine.solve(model, Monitor.NONE);
     assertThat(posterior.state()).containsKey(Solver.FACTOR);
     GaussianPosterior restored = AnalyticEngine.restore(model, posterior.state());
@@ -239,6 +286,9 @@ class StructureTest {
 
     boolean[] use = model.observations().use().clone();
     Arrays.fill(use, 20, 40, false);
-    assertSame(restored.using(use), AnalyticEngine.solve(Problem.of(model).using(use).model(), Monitor.NONE), 1e-11);
+    assertSame(
+        restored.using(use),
+        AnalyticEngine.solve(Problem.of(model).using(use).model(), Monitor.NONE),
+        1e-11);
   }
 }

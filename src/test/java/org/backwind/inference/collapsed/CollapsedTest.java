@@ -36,16 +36,25 @@ class CollapsedTest {
     job.matrix("Hc", job.values("y").length, 20);
     boolean simple = seed < 6;
     boolean diagonal = seed < 16;
-    String sd = simple ? job.oneOf("'tau * shape'", "'tau'") : job.oneOf("@fluxSd", "'tau'", "'tau * shape'", "'spreads[region]'");
+    String sd =
+        simple
+            ? job.oneOf("'tau * shape'", "'tau'")
+            : job.oneOf("@fluxSd", "'tau'", "'tau * shape'", "'spreads[region]'");
     String correlation =
-        diagonal && sd.contains("region") ? "" : job.oneOf("", ", " + RandomJob.kronecker(diagonal ? "150" : job.oneOf("150", "'100 * length'")));
+        diagonal && sd.contains("region")
+            ? ""
+            : job.oneOf(
+                "",
+                ", " + RandomJob.kronecker(diagonal ? "150" : job.oneOf("150", "'100 * length'")));
     String modelError =
         simple
             ? job.oneOf("", "modelError: {sd: 2, timescale: 'PT6H'},")
             : job.oneOf(
                 "modelError: {sd: 'sigma'},",
                 "modelError: {sd: 'sigma', power: 1.5, floor: 1.7},",
-                diagonal ? "modelError: {sd: 'length'}," : "modelError: {sd: 'sigma', timescale: 'length'},");
+                diagonal
+                    ? "modelError: {sd: 'length'},"
+                    : "modelError: {sd: 'sigma', timescale: 'length'},");
     return job.model(
         """
         {sensitivity: {flux: @H, boundary: @Hb, other: @Hc},
@@ -64,7 +73,9 @@ class CollapsedTest {
                 correlation,
                 simple ? "'flat'" : job.oneOf("'flat'", "'normal', mean: 'level', sd: 3"),
                 simple ? "'tau'" : job.oneOf("0.3", "'tau'"),
-                diagonal || modelError.contains("floor") ? job.oneOf("sd: @sd", "sd: 1") : job.oneOf("sd: @sd", "covariance: @R"),
+                diagonal || modelError.contains("floor")
+                    ? job.oneOf("sd: @sd", "sd: 1")
+                    : job.oneOf("sd: @sd", "covariance: @R"),
                 job.rowLabels(),
                 job.oneOf("@offset", "'bias'"),
                 modelError)
@@ -74,7 +85,9 @@ class CollapsedTest {
   private static Map<String, double[]> point(Collapsed plan, int seed) {
     Random random = new Random(seed);
     Map<String, double[]> point = new LinkedHashMap<>();
-    plan.hyperModel().variables().forEach(v -> point.put(v.name(), random.doubles(v.size(), 0.5, 3).toArray()));
+    plan.hyperModel()
+        .variables()
+        .forEach(v -> point.put(v.name(), random.doubles(v.size(), 0.5, 3).toArray()));
     return point;
   }
 
@@ -112,14 +125,18 @@ class CollapsedTest {
             tape.addGradient(name, 1, slope, 0);
             for (int i = 0; i < values.length; i++) {
               gradient.add(slope[i]);
-              differences.add((moved(likelihood, point, name, i, 1e-5) - moved(likelihood, point, name, i, -1e-5)) / 2e-5);
+              differences.add(
+                  (moved(likelihood, point, name, i, 1e-5)
+                          - moved(likelihood, point, name, i, -1e-5))
+                      / 2e-5);
             }
           });
       assertClose(gradient.build().toArray(), differences.build().toArray(), 1e-6);
     }
   }
 
-  private static double moved(Expression expression, Map<String, double[]> point, String name, int element, double step) {
+  private static double moved(
+      Expression expression, Map<String, double[]> point, String name, int element, double step) {
     Map<String, double[]> moved = new HashMap<>(point);
     moved.put(name, point.get(name).clone());
     moved.get(name)[element] += step;
@@ -133,11 +150,17 @@ class CollapsedTest {
     for (Collapsed plan : Collapsed.plans(model)) {
       Map<String, double[]> point = point(plan, seed);
       Map<String, double[]> repeated = new HashMap<>();
-      point.forEach((name, values) -> repeated.put(name, Dense.flat(Collections.nCopies(1000, values).toArray(double[][]::new))));
+      point.forEach(
+          (name, values) ->
+              repeated.put(
+                  name, Dense.flat(Collections.nCopies(1000, values).toArray(double[][]::new))));
       Draws draws = plan.complete(new Draws(2, 500, repeated), seed);
       new DenseReference(model, point).assertDrawn(draws);
       if (seed == 0) {
-        Parallel.alone(() -> assertThat(plan.complete(new Draws(2, 500, repeated), seed).of("flux")).isEqualTo(draws.of("flux")));
+        Parallel.alone(
+            () ->
+                assertThat(plan.complete(new Draws(2, 500, repeated), seed).of("flux"))
+                    .isEqualTo(draws.of("flux")));
       }
     }
   }

@@ -59,10 +59,13 @@ class KroneckerTest {
   @Test
   void aSingularMatrixThatWasSavedAsFloatsHasARootAsAccurateAsItself() {
     double[][] points = Dense.random(new Random(1), 60, 1);
-    double[][] rounded = DenseCorrelation.of(new Correlation(List.of(kernel(KernelShape.GAUSSIAN, points))), Map.of());
+    double[][] rounded =
+        DenseCorrelation.of(
+            new Correlation(List.of(kernel(KernelShape.GAUSSIAN, points))), Map.of());
     Arrays.stream(rounded).forEach(row -> Arrays.setAll(row, j -> (float) row[j]));
     Matrix root = Matrix.identity(rounded.length);
-    Kronecker.root(new Correlation(List.of(new Correlation.Given(Dense.source(rounded))))).applyTransposed(root);
+    Kronecker.root(new Correlation(List.of(new Correlation.Given(Dense.source(rounded)))))
+        .applyTransposed(root);
     assertClose(Tiled.product(root, root.t()), rounded, 2e-7);
   }
 
@@ -74,7 +77,10 @@ class KroneckerTest {
     unit[7] = 1;
     double[] expected = new double[size];
     Arrays.setAll(expected, i -> kernel.shape().correlation(kernel.distance(i, 7) / LENGTH));
-    assertClose(Matrix.transformed(Kronecker.of(new Correlation(List.of(kernel)), LENGTH)::apply, unit), expected, 0);
+    assertClose(
+        Matrix.transformed(Kronecker.of(new Correlation(List.of(kernel)), LENGTH)::apply, unit),
+        expected,
+        0);
   }
 
   @ParameterizedTest
