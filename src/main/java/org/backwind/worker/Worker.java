@@ -133,6 +133,10 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
   }
 
   private void onDead(Execution execution) {
+    if (slots.running().stream().anyMatch(attempt -> attempt.claim().id().equals(execution.getId()) && attempt.claim().token() == execution.version)) {
+      // It is this process that was slow.
+      return;
+    }
     // While the database was away nobody could send heartbeats; give the living time to resume.
     if (connectedAt.plus(settings.heartbeat().multipliedBy(2)).isBefore(Instant.now())) {
       endings.workerDied(execution.getId(), execution.version);

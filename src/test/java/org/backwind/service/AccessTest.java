@@ -24,7 +24,7 @@ class AccessTest {
     assertThat(paths.size()).isGreaterThan(10);
     for (Map.Entry<String, JsonNode> route : paths.properties()) {
       String id = route.getKey().startsWith("/v1/files") ? file : job;
-      String path = route.getKey().replace("{id}", id).replace("{name}", "covariance");
+      String path = route.getKey().replace("{id}", id).replace("{name}", "covariance") + "?name=x";
       for (String method : route.getValue().propertyNames()) {
         call(service.anonymous(), method, path).expect(401);
         call(service.as("stranger"), method, path).expect(401);

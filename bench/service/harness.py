@@ -1,0 +1,184 @@
+"""Start Backwind's jar as real processes, and call them. Needs only the standard library."""
+
+import http.client
+import json
+import math
+import os
+import re
+import struct
+import subprocess
+import tempfile
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+JAR = Path(os.environ.get("BACKWIND_JAR", Path(__file__).parents[2] / "target/backwind.jar"))
+PATIENCE = 300
+
+Json = dict[str, Any]
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes
+
+    def json(self) -> Json:
+        document: Json = json.loads(self.body)
+        return document
+
+
+def until(condition: Callable[[], object], what: str) -> float:
+    """Wait for a condition, and return how many seconds that took."""
+    began = time.monotonic()
+    while not condition():
+        assert time.monotonic() - began < PATIENCE, f"gave up waiting for {what}"
+        time.sleep(0.1)
+    return time.monotonic() - began
+
+
+class Node:
+    """One process of the service, with a kept-alive connection for each calling thread."""
+
+    def __init__(self, log: Path, java_options: list[str], settings: dict[str, str]) -> None:
+        self.log = log
+        self.port = 0
+        self.local = threading.local()
+        with log.open("w") as out:
+            self.process = subprocess.Popen(
+                ["java", *java_options, "-jar", str(JAR)],
+                env=os.environ | {"SERVER_PORT": "0"} | settings,
+                stdout=out,
+                stderr=subprocess.STDOUT,
+            )
+
+    def ready(self) -> "Node":
+        until(lambda: "Started Backwind" in self.log.read_text() or self.process.poll() is not None, "start-up")
+        started = re.search(r"Tomcat started on port (\d+)", self.log.read_text())
+        assert started, self.log.read_text()
+        self.port = int(started[1])
+        return self
+
+    def call(self, method: str, path: str, body: bytes | None = None, **headers: str) -> Reply:
+        # The server closes a connection that has been idle for a minute.
+        if time.monotonic() > getattr(self.local, "fresh_until", 0):
+            self.local.connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        self.local.fresh_until = time.monotonic() + 30
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        try:
+            self.local.connection.request(method, path, body, named)
+            answer = self.local.connection.getresponse()
+            return Reply(answer.status, answer.read())
+        except OSError:
+            self.local.connection.close()
+            raise
+
+    def submit(self, job: Json, **headers: str) -> Reply:
+        return self.call("POST", "/v1/inversions", json.dumps(job).encode(), Content_Type="application/json", **headers)
+
+    def upload(self, name: str, content: bytes) -> Reply:
+        boundary = uuid.uuid4().hex
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
+        body = b"".join([head.encode(), content, f"\r\n--{boundary}--\r\n".encode()])
+        return self.call("POST", "/v1/files", body, Content_Type=f"multipart/form-data; boundary={boundary}")
+
+    def status(self, job_id: str, wait: int = 0) -> Json:
+        return self.call("GET", f"/v1/inversions/{job_id}", Prefer=f"wait={wait}").json()
+
+    def result(self, job_id: str) -> Json:
+        until(lambda: self.status(job_id, wait=30).get("finishedAt"), f"job {job_id}")
+        assert self.status(job_id)["status"] == "succeeded", self.status(job_id)
+        return self.call("GET", f"/v1/inversions/{job_id}/result").json()
+
+    def solve(self, job: Json) -> Json:
+        status = self.submit(job, Prefer="wait=60").json()
+        if status["status"] != "succeeded":
+            return self.result(status["id"])
+        return self.call("GET", status["links"]["result"]).json()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait(PATIENCE)
+
+
+class Site:
+    """A node with the embedded database, and any number of workers on that database."""
+
+    def __init__(self, folder: Path, stack: ExitStack) -> None:
+        self.folder = folder
+        self.data = folder / "data"
+        self.stack = stack
+
+    def node(self, *java_options: str, **settings: str) -> Node:
+        log = self.folder / f"{uuid.uuid4()}.log"
+        node = Node(log, list(java_options), {"BACKWIND_DATA_DIR": str(self.data)} | settings)
+        self.stack.callback(node.stop)
+        return node
+
+    def postmaster(self) -> list[str]:
+        return (self.data / "postgres/data/postmaster.pid").read_text().splitlines()
+
+    def worker(self) -> Node:
+        """Tuned to start quickly, since these are killed often."""
+        return self.node(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-Xmx512m",
+            SPRING_DATASOURCE_URL=f"jdbc:postgresql://127.0.0.1:{self.postmaster()[3]}/postgres",
+            SPRING_DATASOURCE_USERNAME="postgres",
+            SPRING_DATASOURCE_PASSWORD=(self.data / "postgres/password").read_text(),
+            BACKWIND_WARM_UP="false",
+        )
+
+    def logs(self) -> str:
+        return "".join(log.read_text() for log in self.folder.glob("*.log"))
+
+
+@contextmanager
+def site() -> Iterator[Site]:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        yield Site(Path(folder), stack)
+
+
+def exact_job(reading: float, sensitivity: object = ((1,), (1,))) -> Json:
+    """Two equal readings with sd 1 and a standard normal prior: the posterior mean is 2/3 of one."""
+    return {
+        "sensitivity": {"x": sensitivity},
+        "observations": {"values": [reading, reading], "sd": 1},
+        "priors": {"x": {"distribution": "normal", "mean": 0, "sd": 1}},
+    }
+
+
+def sampled_job(reading: float, target_ess: int = 400) -> Json:
+    return exact_job(reading) | {"engine": "mcmc", "sampling": {"seed": 1, "targetEss": target_ess}}
+
+
+# Takes many minutes, and little memory.
+ENDLESS_JOB = sampled_job(1, target_ess=50_000) | {
+    "sensitivity": {"x": 1},
+    "observations": {"values": [2, 4] * 50_000, "sd": 1, "degreesOfFreedom": 4},
+}
+
+
+def check_answer(result: Json, reading: float) -> None:
+    x = result["variables"]["x"]
+    tolerance = 1e-9 if result["engine"] == "analytic" else 5 * x["mcse"][0]
+    assert abs(x["mean"][0] - 2 * reading / 3) < tolerance, (reading, x)
+
+
+def npy(shape: tuple[int, ...], values: bytes | None = None) -> bytes:
+    """A float64 .npy file, of ones unless its values are given."""
+    header = f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}}}".ljust(117) + "\n"
+    body = struct.pack("<d", 1) * math.prod(shape) if values is None else values
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + body
+
+
+def random_npy(megabytes: int) -> bytes:
+    return npy((megabytes * 125, 1000), os.urandom(megabytes * 1_000_000))
