@@ -3,8 +3,8 @@ package org.backwind.queue;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.backwind.node.Settings;
+import org.backwind.web.MemoryPool;
 import org.backwind.web.Problem;
-import org.backwind.web.RequestMemory;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -54,10 +54,10 @@ public final class Admission {
             .optional()
             .orElse(own);
     if (needed.total() > best.total()) {
-      throw RequestMemory.tooLarge(what, needed.total(), best.total());
+      throw MemoryPool.tooLarge(what, needed.total(), best.total());
     }
     if (needed.heap() > best.heap()) {
-      throw RequestMemory.tooLarge(what + ", in the Java heap alone,", needed.heap(), best.heap());
+      throw MemoryPool.tooLarge(what + ", in the Java heap alone,", needed.heap(), best.heap());
     }
   }
 

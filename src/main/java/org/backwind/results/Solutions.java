@@ -21,8 +21,10 @@ import org.backwind.linalg.Workspace;
 import org.backwind.node.DataFolder;
 import org.backwind.node.Resources;
 import org.backwind.node.Scratch;
+import org.backwind.node.Settings;
 import org.backwind.node.SharedCache;
 import org.backwind.web.Download;
+import org.backwind.web.MemoryPool;
 import org.backwind.web.Problem;
 import org.backwind.web.RequestMemory;
 import org.springframework.http.HttpStatus;
@@ -33,18 +35,24 @@ import org.springframework.stereotype.Component;
 public final class Solutions implements AutoCloseable {
   private static final int MAX_KEPT = 32;
 
+  /** The weight of half the residents' memory, or of a quarter of the heap. */
+  private static final long WHOLE_CACHE = 1_000_000;
+
   /** The service wrote the state itself, so the limits on uploads do not apply. */
   private static final FormatLimits NO_LIMITS = new FormatLimits(Long.MAX_VALUE, Long.MAX_VALUE);
 
-  private record Kept(Solution solution, long memoryBytes) {}
+  private record Kept(Solution solution, long weight) {}
 
   private final InversionTable inversions;
   private final Artifacts artifacts;
   private final StoredJobs jobs;
   private final DataFolder folder;
   private final RequestMemory memory;
-  private final SharedCache<UUID, Kept> cache =
-      new SharedCache<>(Runtime.getRuntime().maxMemory() / 4, MAX_KEPT, Kept::memoryBytes);
+
+  /** What the open solutions may hold together, most of it outside the heap. */
+  private final MemoryPool residents;
+
+  private final SharedCache<UUID, Kept> cache;
 
   Solutions(
       InversionTable inversions,
@@ -52,12 +60,15 @@ public final class Solutions implements AutoCloseable {
       StoredJobs jobs,
       DataFolder folder,
       RequestMemory memory,
+      Settings settings,
       Notifications notifications) {
     this.inversions = inversions;
     this.artifacts = artifacts;
     this.jobs = jobs;
     this.folder = folder;
     this.memory = memory;
+    residents = new MemoryPool(settings.memoryBytes());
+    cache = new SharedCache<>(WHOLE_CACHE, MAX_KEPT, Kept::weight);
     notifications.subscribe(
         (event, id) -> {
           if (event == Event.WITHDRAWN) {
@@ -99,8 +110,15 @@ public final class Solutions implements AutoCloseable {
       memory.reserve("This result", Math.min(stored.size(), memory.capacity() / 2), restoring);
 
       Job job = jobs.read(inversion.owner(), inversion.id(), owned);
-      Solution solution = new Solution(job, Engines.restore(job.model(), state));
-      return new Kept(solution, Math.max(stored.size(), inversion.memoryBytes()));
+      // Draws are all that a sampled posterior holds; an exact one factors again when asked.
+      boolean exact = Engines.exact(job.model(), job.engine(), job.sampling());
+      long bytes = exact ? inversion.memoryBytes() : stored.size();
+      cache.evict(idle -> !residents.hasRoomFor(bytes));
+      residents.reserve("This result", bytes, owned);
+      double share =
+          Math.max(2.0 * bytes / residents.capacity(), 2.0 * stored.size() / memory.capacity());
+      return new Kept(
+          new Solution(job, Engines.restore(job.model(), state)), (long) (share * WHOLE_CACHE));
     } finally {
       owned.add(workspace.detach());
     }

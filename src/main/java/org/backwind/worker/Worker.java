@@ -133,7 +133,11 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
   }
 
   private void onDead(Execution execution) {
-    if (slots.running().stream().anyMatch(attempt -> attempt.claim().id().equals(execution.getId()) && attempt.claim().token() == execution.version)) {
+    if (slots.running().stream()
+        .anyMatch(
+            attempt ->
+                attempt.claim().id().equals(execution.getId())
+                    && attempt.claim().token() == execution.version)) {
       // It is this process that was slow.
       return;
     }
