@@ -17,7 +17,12 @@ public final class ModelException extends RuntimeException {
   }
 
   public static String priorPointer(String variable) {
-    return "/priors/" + variable.replace("~", "~0").replace("/", "~1");
+    return child("/priors", variable);
+  }
+
+  /** The JSON pointer to a key of the object at another pointer. */
+  public static String child(String pointer, String key) {
+    return pointer + "/" + key.replace("~", "~0").replace("/", "~1");
   }
 
   /** The part of the job at fault, as a JSON pointer. */

@@ -13,6 +13,8 @@ public record ImportanceWeights(double[] logWeights, double paretoK) {
   private static final double LOG_LEAST = Math.log(Double.MIN_NORMAL);
 
   /**
+   * Smooths and normalises the ratios of the wanted density to that of the draws.
+   *
    * @param efficiency the effective sample size of the draws over their number
    */
   public static ImportanceWeights of(double[] logRatios, double efficiency) {

@@ -23,6 +23,8 @@ public final class JointQueries {
   private JointQueries() {}
 
   /**
+   * Answers each total and quantity of a query.
+   *
    * @param posteriors in the order of the query's jobs
    * @throws ModelException if the correlation has no meaning for an expression, or it is too large
    */
@@ -47,9 +49,7 @@ public final class JointQueries {
       List<Marginals> jobs, JointQuery query, boolean totals, long seed) {
     Map<String, Estimate> estimates = new LinkedHashMap<>();
     for (Derived subject : totals ? query.totals() : query.quantities()) {
-      String pointer =
-          (totals ? "/totals/" : "/quantities/")
-              + subject.name().replace("~", "~0").replace("/", "~1");
+      String pointer = ModelException.child(totals ? "/totals" : "/quantities", subject.name());
       boolean covariance = totals && subject.expression().size() <= Marginals.MOST_COVARYING;
       estimates.put(
           subject.name(),

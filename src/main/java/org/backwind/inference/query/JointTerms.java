@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +73,7 @@ final class JointTerms {
       // Each job also gets the terms that only the others name, which tie it to them.
       List.copyOf(byJob.keySet()).forEach(job -> parts.forEach(part -> add(byJob, job, part)));
     }
-    Map<Expression, Expression> replacements = new IdentityHashMap<>();
+    Map<Expression, Expression> replacements = new HashMap<>();
     byJob.forEach(
         (job, terms) -> addSide(job, List.copyOf(terms.values()), paired, parts, replacements));
     outer = Parts.replace(expression, replacements);

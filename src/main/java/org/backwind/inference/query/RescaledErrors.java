@@ -21,7 +21,7 @@ import org.backwind.model.simulation.Prediction;
  */
 final class RescaledErrors {
   /** Multiplications, counting a row's other work as so many more. They keep a query quick. */
-  private static final double BUDGET = 4e8;
+  private static final double BUDGET = 2e8;
 
   private static final int PER_ROW = 100;
   private static final int LEAST_DRAWS = 400;

@@ -50,6 +50,8 @@ public record Diagnostics(
       @Nullable Double paretoK) {}
 
   /**
+   * How well the job predicts its own observations.
+   *
    * @param logScore the sum over fitted rows of each one's log density given the others
    */
   public record LeaveOneOut(
@@ -125,6 +127,8 @@ public record Diagnostics(
   }
 
   /**
+   * Computes them all.
+   *
    * @param refit whether to sample again for each site where importance sampling is unreliable
    */
   public static Diagnostics of(Posterior posterior, Sampling sampling, boolean refit) {

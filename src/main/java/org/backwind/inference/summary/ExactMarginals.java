@@ -1,6 +1,6 @@
 package org.backwind.inference.summary;
 
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -175,7 +175,7 @@ final class ExactMarginals extends Marginals {
       return null;
     }
     Expression drawn = Expressions.reference("parts", size);
-    Map<Expression, Expression> replacements = new IdentityHashMap<>();
+    Map<Expression, Expression> replacements = new HashMap<>();
     int from = 0;
     for (Expression part : parts) {
       replacements.put(

@@ -33,6 +33,8 @@ public abstract sealed class Marginals permits ExactMarginals, SampledMarginals 
   }
 
   /**
+   * For either engine. Nothing is computed yet.
+   *
    * @param seed for whatever has no closed form
    */
   public static Marginals of(Posterior posterior, long seed) {

@@ -1,8 +1,8 @@
 package org.backwind.inference.summary;
 
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,7 +18,7 @@ public final class Parts {
   /** The parts that pass a test and lie within no other that does. Constants are not parts. */
   public static List<Expression> largest(Expression expression, Predicate<Expression> test) {
     List<Expression> parts = new ArrayList<>();
-    Set<Expression> reached = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<Expression> reached = new HashSet<>();
     reached.add(expression);
     List<Expression> nodes = Expressions.nodes(List.of(expression));
     for (int k = nodes.size() - 1; k >= 0; k--) {
@@ -37,7 +37,7 @@ public final class Parts {
   /** The expression with some of its nodes replaced by others of the same size. */
   public static Expression replace(
       Expression expression, Map<Expression, Expression> replacements) {
-    Map<Expression, Expression> rebuilt = new IdentityHashMap<>(replacements);
+    Map<Expression, Expression> rebuilt = new HashMap<>(replacements);
     for (Expression node : Expressions.nodes(List.of(expression))) {
       if (!rebuilt.containsKey(node)) {
         rebuilt.put(

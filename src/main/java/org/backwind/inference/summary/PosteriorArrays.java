@@ -57,6 +57,8 @@ public final class PosteriorArrays {
     }
 
     /**
+     * Computes the array.
+     *
      * @throws ModelException for the log of something that is not positive
      */
     public DataArray value() {

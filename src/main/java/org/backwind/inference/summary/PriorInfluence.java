@@ -38,6 +38,8 @@ sealed interface PriorInfluence {
   double priorCost();
 
   /**
+   * For either engine.
+   *
    * @param draws about how many draws of a sampled posterior to use
    */
   static PriorInfluence of(Marginals marginals, int draws) {

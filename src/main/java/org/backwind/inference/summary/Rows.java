@@ -18,11 +18,15 @@ sealed interface Rows permits ExactRows, SampledRows {
   record PointScores(double[] logDensity, double[] paretoK, int unreliable, Method method) {}
 
   /**
+   * The posterior from other rows.
+   *
    * @param moments NaN if unreliable
    */
   record Refit(Moments moments, Method method, double paretoK) {}
 
   /**
+   * For either engine.
+   *
    * @param draws about how many draws of a sampled posterior to use
    */
   static Rows of(Marginals marginals, Fit fit, int draws) {

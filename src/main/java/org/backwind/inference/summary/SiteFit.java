@@ -22,6 +22,8 @@ public record SiteFit(
     @Nullable Double inside95) {
 
   /**
+   * How close the modelled values come to the observed.
+   *
    * @param bias the mean of modelled less observed
    */
   public record Skill(@Nullable Double bias, @Nullable Double rmse, @Nullable Double correlation) {

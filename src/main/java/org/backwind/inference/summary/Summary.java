@@ -20,6 +20,8 @@ public record Summary(
     Figures diagnostics) {
 
   /**
+   * Summarises a posterior; the seed fixes whatever has no closed form.
+   *
    * @param truth the value of every variable in a synthetic experiment, else empty
    */
   public static Summary of(Posterior posterior, long seed, Map<String, double[]> truth) {

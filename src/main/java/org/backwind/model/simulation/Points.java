@@ -1,7 +1,6 @@
 package org.backwind.model.simulation;
 
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,7 +40,7 @@ public record Points(int count, Map<String, double[]> variables) {
   public double[] evaluate(Expression expression) {
     // A tape multiplies by a matrix one point at a time, so products are taken out and done whole.
     Points extended = new Points(count, new HashMap<>(variables));
-    Map<Expression, Expression> rebuilt = new IdentityHashMap<>();
+    Map<Expression, Expression> rebuilt = new HashMap<>();
     for (Expression node : Expressions.nodes(List.of(expression))) {
       List<Expression> arguments =
           node.arguments().stream().map(a -> rebuilt.getOrDefault(a, a)).toList();

@@ -20,6 +20,8 @@ public final class Simulator {
   private static final String POINTER = "/observations/values/simulate";
 
   /**
+   * A synthetic experiment.
+   *
    * @param truth the value of every variable
    * @param values one for each row; NaN for a row whose sd is infinite
    * @param model the given one, with these values

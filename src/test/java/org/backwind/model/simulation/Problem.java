@@ -51,7 +51,7 @@ public final class Problem {
     this.rows = rows;
     this.size = size;
     Random random = new Random(7);
-    sensitivity = random.doubles(rows * size).map(u -> 6 * u * u * u).toArray();
+    sensitivity = random.doubles((long) rows * size).map(u -> 6 * u * u * u).toArray();
     flux = Expressions.reference("flux", size);
     total = Expressions.product(MatrixSource.of(1, size, filled(size, 1)), flux);
     total("all", total);

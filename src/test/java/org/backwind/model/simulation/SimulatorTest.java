@@ -88,10 +88,10 @@ class SimulatorTest {
   void manyPointsAgreeWithOneAtATime(int rows, int count) {
     int size = 800;
     Random random = new Random(1);
-    MatrixSource matrix = MatrixSource.of(rows, size, random.doubles(rows * size).toArray());
+    MatrixSource matrix = MatrixSource.of(rows, size, random.doubles((long) rows * size).toArray());
     Expression exp = Expressions.apply(Operator.EXP, Expressions.reference("x", size));
     Expression expression = Expressions.apply(Operator.SQRT, Expressions.product(matrix, exp));
-    double[] x = random.doubles(count * size).toArray();
+    double[] x = random.doubles((long) count * size).toArray();
     double[] all = new Points(count, Map.of("x", x)).evaluate(expression);
 
     double[] last = Arrays.copyOfRange(x, x.length - size, x.length);
