@@ -47,7 +47,9 @@ def two_gases() -> None:
     seen = plumes(RNG.uniform(0, 2 * np.pi, 300), [300, 0, 60, 120, 180, 240], [7] * 6)
     methane = seen @ (fossil + biogenic) + RNG.normal(0, 4, 300)
     ethane = seen @ (fossil * ratio) + RNG.normal(0, 0.1, 300)
-    np.savetxt(HERE / "two-gases-sensitivity.csv", np.kron(np.eye(2), seen), fmt="%g", delimiter=",")
+    np.savetxt(
+        HERE / "two-gases-sensitivity.csv", np.kron(np.eye(2), seen), fmt="%g", delimiter=","
+    )
     rows = [f"Tower CH4,{value:.1f},4" for value in methane]
     rows += [f"Tower C2H6,{value:.2f},0.1" for value in ethane]
     save("two-gases.csv", "site,value,sd", rows)

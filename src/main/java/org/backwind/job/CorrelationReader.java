@@ -103,7 +103,8 @@ final class CorrelationReader {
       case "kernel length time" -> kernel(factor, this::duration, CorrelationReader::times);
       default ->
           throw factor.fault(
-              "must have 'matrix'; or 'identity'; or 'kernel' and 'length' with 'lat' and 'lon' or with 'time'");
+              "must have 'matrix'; or 'identity'; or 'kernel' and 'length' with 'lat'"
+                  + " and 'lon' or with 'time'");
     };
   }
 

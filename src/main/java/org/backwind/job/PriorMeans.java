@@ -37,7 +37,8 @@ final class PriorMeans {
     for (String name : Expressions.variables(source)) {
       if (!Arrays.stream(mean(name)).allMatch(Double::isFinite)) {
         throw field.fault(
-            "needs the prior mean of %s, which does not exist or has no closed form; give an offset instead"
+            ("needs the prior mean of %s, which does not exist or has no closed form;"
+                    + " give an offset instead")
                 .formatted(quote(name)));
       }
     }

@@ -224,7 +224,8 @@ final class PriorReader {
       throw field
           .get(prior.lower() != null ? "lower" : "upper")
           .fault(
-              "has no single meaning on a correlated prior whose parameters are inferred; use a lognormal, or state the bound in 'conditions'");
+              "has no single meaning on a correlated prior whose parameters are"
+                  + " inferred; use a lognormal, or state the bound in 'conditions'");
     }
     return prior;
   }

@@ -60,7 +60,8 @@ record SamplingReader(Field priors, Scope scope) {
           field
               .get(name)
               .report(
-                  "is required: the method 'metropolis' needs a step size for each continuous variable");
+                  "is required: the method 'metropolis' needs a step size for each"
+                      + " continuous variable");
         }
       }
     }

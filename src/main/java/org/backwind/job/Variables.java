@@ -97,7 +97,8 @@ final class Variables {
     Variable variable = value instanceof Reference reference ? read.get(reference.name()) : null;
     if (variable != null && reachesBelowZero(variable.prior(), variable.size())) {
       throw place.fault(
-          "must be positive, but the prior of %s allows negative values; give it a 'lower' of 0 or more"
+          ("must be positive, but the prior of %s allows negative values; give it a"
+                  + " 'lower' of 0 or more")
               .formatted(quote(variable.name())));
     }
   }
