@@ -37,7 +37,8 @@ final class FactorOrder {
         throw factor
             .field()
             .fault(
-                "falls on %s, but the variable is laid out as %s; list the factors in that order, the slowest first"
+                ("falls on %s, but the variable is laid out as %s; list the factors in"
+                        + " that order, the slowest first")
                     .formatted(Axis.describe(covered), Axis.describe(dimensions)));
       }
       frames.add(

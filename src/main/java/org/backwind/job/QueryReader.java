@@ -183,7 +183,8 @@ public final class QueryReader {
     int n = jobs.size();
     if (!field.present()) {
       throw field.fault(
-          "is required, since the jobs cannot know it: 0 if their errors are independent, 1 if they are shared, or a matrix");
+          "is required, since the jobs cannot know it: 0 if their errors are"
+              + " independent, 1 if they are shared, or a matrix");
     }
     double[] values;
     if (field.node().isNumber()) {

@@ -99,7 +99,8 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
           }
           if (!Cholesky.factor(correlation)) {
             throw field.fault(
-                "is not positive semidefinite: it gives some combination of the elements a negative variance");
+                "is not positive semidefinite: it gives some combination of the elements"
+                    + " a negative variance");
           }
         });
   }
@@ -115,7 +116,8 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
                 : Math.abs(row[j]) > 1 + ROUNDING ? "is not positive semidefinite" : null;
         if (entry != null) {
           throw field.fault(
-              "%s: it is %s at row %d, column %d and %s at row %d, column %d, with %s and %s on the diagonal"
+              ("%s: it is %s at row %d, column %d and %s at row %d, column %d, with %s"
+                      + " and %s on the diagonal")
                   .formatted(
                       entry,
                       number(row[j] * sd[i] * sd[j]),

@@ -122,7 +122,8 @@ public final class Mismatch {
         job.get("sensitivity")
             .get(observations.terms().get(term).name())
             .report(
-                "is probably in other units than observations.values: its prior signal is about %s, yet the values follow its pattern %s times as strongly%s"
+                ("is probably in other units than observations.values: its prior signal is"
+                        + " about %s, yet the values follow its pattern %s times as strongly%s")
                     .formatted(
                         number(typical(i -> signal[i]), 3), number(line.slope(), 1), WAIVER));
       }
@@ -221,7 +222,8 @@ public final class Mismatch {
       fields
           .get("values")
           .report(
-              "is probably in other units than the model: %s, and they agree if the values are multiplied by %s, or the sensitivity divided by that%s"
+              ("is probably in other units than the model: %s, and they agree if the"
+                      + " values are multiplied by %s, or the sensitivity divided by that%s")
                   .formatted(sizes, number(1 / repair.factor()), WAIVER));
     } else {
       Field offset = fields.get(fields.has("priorModelled") ? "priorModelled" : "offset");
@@ -231,7 +233,8 @@ public final class Mismatch {
               : offset;
       boolean either = rescaled(-1).factor() == repair.factor() && rescaled(-1).left() < LOOSE_FIT;
       culprit.report(
-          "is probably in other units than observations.values: %s, and they agree best if it is multiplied by %s%s%s"
+          ("is probably in other units than observations.values: %s, and they agree"
+                  + " best if it is multiplied by %s%s%s")
               .formatted(
                   sizes,
                   number(repair.factor()),

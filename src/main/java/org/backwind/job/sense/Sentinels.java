@@ -64,7 +64,9 @@ public final class Sentinels {
     int[] apart = IntStream.of(coded).filter(row -> standsApart(values[row], others)).toArray();
     if (apart.length > 0) {
       place.report(
-          "is %s at row %d (%s in all), which looks like a code for a missing value; make the row's value null or NaN, or set observations.allowSentinels if it is meant"
+          ("is %s at row %d (%s in all), which looks like a code for a missing"
+                  + " value; make the row's value null or NaN, or set"
+                  + " observations.allowSentinels if it is meant")
               .formatted(number(values[apart[0]]), apart[0], count(apart.length, "such row")));
     }
   }
