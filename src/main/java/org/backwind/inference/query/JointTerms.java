@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -131,17 +132,19 @@ final class JointTerms {
     Map<String, Expression> members = new HashMap<>();
     for (String name : Expressions.variables(part)) {
       Input input = input(name);
-      Expression member = input.job() == job ? input.expression() : member(job, input.member());
+      Derived other = member(job, input.member());
+      Expression member =
+          input.job() == job ? input.expression() : other == null ? null : other.expression();
       if (member == null || member.size() != input.expression().size()) {
         return;
       }
       members.put(name, member);
     }
-    Term term = new Term(names(part), Expressions.substitute(part, members));
+    Term term = new Term(names(part, job), Expressions.substitute(part, members));
     byJob.computeIfAbsent(job, key -> new LinkedHashMap<>()).putIfAbsent(term.names(), term);
   }
 
-  private @Nullable Expression member(int job, String name) {
+  private @Nullable Derived member(int job, String name) {
     Model model = models.get(job);
     return Stream.of(
             model.variables().stream().map(Marginals::subject).toList(),
@@ -149,21 +152,34 @@ final class JointTerms {
             model.quantities())
         .flatMap(List::stream)
         .filter(subject -> subject.name().equals(name))
-        .map(Derived::expression)
         .findFirst()
         .orElse(null);
   }
 
-  private List<String> names(Expression node) {
+  private List<String> names(Expression node, int job) {
     if (node instanceof Reference reference) {
       String member = input(reference.name()).member();
-      return IntStream.range(0, node.size()).mapToObj(i -> member + "[" + i + "]").toList();
+      return keys(member, job, node.size()).stream().map(key -> member + "[" + key + "]").toList();
     }
     List<String> all =
-        node.arguments().stream().flatMap(argument -> names(argument).stream()).toList();
+        node.arguments().stream().flatMap(argument -> names(argument, job).stream()).toList();
     return node instanceof Gather gather
         ? Arrays.stream(gather.positions()).mapToObj(all::get).toList()
-        : List.of("sum" + all);
+        : List.of("sum" + all.stream().sorted().toList());
+  }
+
+  /** Labels, if every job that has the member has the same ones in some order; else positions. */
+  private List<String> keys(String member, int job, int size) {
+    Derived own = member(job, member);
+    Set<String> labels = own == null ? Set.of() : Set.copyOf(own.labels());
+    boolean shared =
+        labels.size() == size
+            && IntStream.range(0, models.size())
+                .mapToObj(other -> member(other, member))
+                .allMatch(other -> other == null || labels.equals(Set.copyOf(other.labels())));
+    return own != null && shared
+        ? own.labels()
+        : IntStream.range(0, size).mapToObj(Integer::toString).toList();
   }
 
   private void addSide(
@@ -196,7 +212,7 @@ final class JointTerms {
                 ? side.reference()
                 : Expressions.gather(
                     side.reference(),
-                    names(part).stream()
+                    names(part, job).stream()
                         .mapToInt(name -> Objects.requireNonNull(position.get(name)))
                         .toArray()));
       }

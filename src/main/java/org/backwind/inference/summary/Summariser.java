@@ -95,8 +95,7 @@ final class Summariser {
     Misfit misfit = null;
     Misfit priorCost = null;
     if (posterior instanceof GaussianPosterior gaussian) {
-      // Under the model, the data take up rows − dofs of the cost, and the prior the dofs it
-      // resists.
+      // Under the model the misfit averages rows − dofs, and the prior cost dofs less the flat.
       boolean testable = fit != null && model.conditions().isEmpty();
       misfit = new Misfit(gaussian.misfit(), testable ? used - gaussian.dofs() : 0);
       // Errors that are too small strain the prior too, through no fault of its own.
@@ -133,9 +132,10 @@ final class Summariser {
    */
   private boolean sensitivityIsCheap() {
     Observations observations = model.observations();
+    long elements = model.totals().stream().mapToLong(total -> total.expression().size()).sum();
     return exact()
         ? observations == null
-            || Fit.entries(observations) + (long) unknowns * unknowns <= MOST_EXACT_ENTRIES
+            || Fit.entries(observations) + unknowns * elements <= MOST_EXACT_ENTRIES
         : draws >= Math.min(marginals.draws().count(), 10 * FEW_DRAWS);
   }
 

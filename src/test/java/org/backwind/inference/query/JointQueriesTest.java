@@ -104,6 +104,20 @@ class JointQueriesTest {
   }
 
   @Test
+  void elementsAreTiedByLabelAndNotByPosition() {
+    String job =
+        "{priors: {x: {distribution: 'normal', mean: 0, sd: 1, labels: %s}}, conditions: ['0 ~ normal(x, 1)']}";
+    Job jan = TestJobs.read(job.formatted("['UK', 'FR']"));
+    Job feb = TestJobs.read(job.formatted("['FR', 'UK']"));
+    String question =
+        """
+        quantities: {q: "jan.x['UK'] + 2 * jan.x['FR'] - feb.x['UK']"}""";
+
+    assertThat(first(get(ask(jan, feb, Solved::solve, 1, question).quantities(), "q").sd()))
+        .isCloseTo(Math.sqrt(2), within(1e-10));
+  }
+
+  @Test
   void aCorrelationWithNothingToActOnIsRefused() {
     Job other =
         TestJobs.read(
