@@ -167,7 +167,7 @@ MAKERS: dict[str, Callable[[Generator, Path], Job]] = {
 # These warm the server up, and check the benchmark itself in seconds.
 SMALL: dict[str, Callable[[Generator, Path], Job]] = {
     "small-towers": partial(network, rows=120, regions=10),
-    "small-satellite": partial(satellite, rows=6000, columns=300, files=2),
+    "small-satellite": partial(satellite, rows=2000, columns=300, files=2),
     "small-satellite" + AGAIN: again,
     "small-sparse": partial(sparse, rows=2000, columns=800),
     "small-grid": partial(grid_scale, rows=300, cells=200, steps=12),

@@ -70,7 +70,8 @@ def test_a_lost_answer_makes_one_job(url: str) -> None:
 @pytest.mark.parametrize("moment", ["submitting", "waiting"])
 @pytest.mark.parametrize("count", [1, 2])
 def test_ctrl_c_cancels(url: str, moment: str, count: int) -> None:
-    name, interrupted = str(uuid.uuid4()), []
+    name = str(uuid.uuid4())
+    interrupted: list[httpx.Request] = []
 
     def hook(request: httpx.Request, forward: Callable[[], httpx.Response]) -> httpx.Response:
         due = is_submission(request) if moment == "submitting" else "Prefer" in request.headers

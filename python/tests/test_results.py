@@ -82,7 +82,8 @@ def test_a_network_design_rates_a_candidate_site(client: bw.Client) -> None:
 def test_findings(client: bw.Client) -> None:
     result = client.invert(Linear(rows=200).job(sd=0.05))
     finding = next(each for each in result.findings if each.kind == "errorsTooSmall")
-    assert finding.evidence and finding.remedy in repr(result)
+    assert finding.evidence and isinstance(finding.subjects, list)
+    assert finding.remedy in repr(result)
 
 
 def test_two_periods_in_turn_equal_both_at_once(client: bw.Client) -> None:

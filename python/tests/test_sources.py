@@ -80,8 +80,9 @@ def test_a_flux_that_changes() -> None:
     ],
 )
 def test_doubtful_inputs_are_refused(change: dict[str, Any], message: str) -> None:
+    arguments: dict[str, Any] = {"footprints": FOOTPRINT, "flux": FLUX, **change}
     with pytest.raises(ValueError, match=message):
-        bw.from_footprints(**{"footprints": FOOTPRINT, "flux": FLUX} | change)
+        bw.from_footprints(**arguments)
 
 
 @pytest.mark.parametrize("several", [False, True])

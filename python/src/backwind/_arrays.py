@@ -34,7 +34,8 @@ def write(array: Any, stem: Path) -> Path:
         _labelled(array).to_netcdf(path, engine="netcdf4")
     else:
         path = stem.with_suffix(".npy")
-        np.save(path, _values(array), allow_pickle=False)
+        # The server reads by rows.
+        np.save(path, np.ascontiguousarray(_values(array)), allow_pickle=False)
     return path
 
 
@@ -73,7 +74,7 @@ def _values(array: Any) -> NDArray[Any]:
     if isinstance(array, pd.MultiIndex):
         levels = [_values(array.get_level_values(k)) for k in range(array.nlevels)]
         return np.array(["/".join(map(str, key)) for key in zip(*levels, strict=True)])
-    if np.ma.isMaskedArray(array) and array.dtype.kind in "fiu":
+    if isinstance(array, np.ma.MaskedArray) and array.dtype.kind in "fiu":
         array = array.astype(np.result_type(array.dtype, np.float32)).filled(np.nan)
     values = np.asarray(array)
     if values.dtype.kind in "ST":

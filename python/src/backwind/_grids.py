@@ -64,7 +64,7 @@ def average(values: NDArray[Any], shares: list[NDArray[Any]]) -> NDArray[Any]:
 def dominant(values: NDArray[Any], shares: list[NDArray[Any]]) -> NDArray[Any]:
     """The value in the source cell that overlaps each target cell most."""
     lat, lon = (share.argmax(axis=1) for share in shares)
-    return values[np.ix_(lat, lon)]
+    return np.asarray(values[np.ix_(lat, lon)])
 
 
 def _edges(centres: NDArray[Any]) -> NDArray[Any]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from backwind.estimates import Estimate
@@ -70,6 +71,8 @@ def _fit(result: Result, sites: Sequence[str]) -> Figure:
         axes.plot(x, rows["posterior"], c=_POSTERIOR, lw=1, label="posterior")
         if "observed" in rows:
             axes.plot(x, rows["observed"], "k.", ms=2, label="observed")
+        if "time" in fit:
+            axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
         axes.set_ylabel(_titled(site, units), parse_math=False)
     panels[-1].set_xlabel("time (UTC)" if "time" in fit else "row")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=4)

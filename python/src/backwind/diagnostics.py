@@ -16,14 +16,14 @@ class Finding:
     """Something to know before trusting the numbers, with its evidence and a remedy."""
 
     kind: str
-    subject: str | None
+    subjects: list[str]
     message: str
     evidence: Mapping[str, Any]
     remedy: str
 
     @classmethod
     def of(cls, raw: Mapping[str, Any]) -> Finding:
-        return cls(raw["kind"], raw.get("subject"), raw["message"], raw["evidence"], raw["remedy"])
+        return cls(raw["kind"], raw["subjects"], raw["message"], raw["evidence"], raw["remedy"])
 
     def __str__(self) -> str:
         return f"{self.message} {self.remedy}"
