@@ -23,7 +23,7 @@ function match(jobs) {
     const peers = estimates.filter((other) => other.name === name && other.estimate.units === estimate.units);
     const units = readableUnits(
       estimate.units,
-      peers.flatMap((other) => other.estimate.mean),
+      peers.map((other) => other.estimate),
     );
     for (const row of elements(name, estimate, units)) {
       const key = JSON.stringify([row.title, estimate.units]);
@@ -36,7 +36,8 @@ function match(jobs) {
 function comparison(rows, jobs) {
   const [{ title: heading, units }] = rows;
   return card(
-    heading,
+    null,
+    h('h2', {}, heading),
     intervals({ heading, units, rows }, 'Total'),
     rows.length < jobs.length &&
       note(`Of the ${jobs.length} jobs, this total in these units is in ${rows.length}.`),

@@ -43,6 +43,12 @@ export function extremes(y, [start, end]) {
 /** Those positions once each, and in order. */
 export const outline = (y, run) => [...new Set(extremes(y, run))].sort((a, b) => a - b);
 
+/** The extremes of a run and a few positions between, so that a cloud of dots keeps its inside. */
+export function cloud(y, [start, end]) {
+  const between = [0.2, 0.5, 0.8].map((share) => Math.floor(start + share * (end - start)));
+  return [...new Set([...extremes(y, [start, end]), ...between.filter((i) => Number.isFinite(y[i]))])];
+}
+
 /** Groups runs into stretches, which end where `x` skips more than `gap`. */
 export function stretches(x, all, gap) {
   const found = [];

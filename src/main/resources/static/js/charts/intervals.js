@@ -18,8 +18,8 @@ export const priorMark = ({ priorMean, priorSd }) => ({
 export const posteriorMark = (estimate) => ({
   colour: COLOURS.posterior,
   centre: estimate.mean,
-  inner: [estimate.lower68, estimate.upper68],
-  outer: [estimate.lower95, estimate.upper95],
+  inner: estimate.inner,
+  outer: estimate.outer,
 });
 
 function shapes({ colour, hollow, centre, inner, outer }, x, y) {

@@ -2,7 +2,7 @@
 import { button, h } from '../widgets/dom.js';
 import { number, utc } from '../widgets/format.js';
 import { COLOURS, chart, onKeys, tooltip, valueAxis } from './chart.js';
-import { extremes, lowerBound, medianStep, outline, runs, stretches } from './downsample.js';
+import { cloud, extremes, lowerBound, medianStep, outline, runs, stretches } from './downsample.js';
 
 const GRID = { left: 80, right: 16, top: 10, bottom: 46 };
 const PIXELS_PER_RUN = 2;
@@ -75,14 +75,14 @@ function bandSeries(x, groups, { lower, upper, colour, opacity }, step) {
   return { type: 'custom', renderItem, data, encode: { x: 0, y: [1, 2] }, clip: true, silent: true, z: 1 };
 }
 
-function pointsOf(x, group, y) {
-  return group.flatMap((run) => outline(y, run)).map((i) => [x[i], y[i]]);
+function pointsOf(x, group, y, pick) {
+  return group.flatMap((run) => pick(y, run)).map((i) => [x[i], y[i]]);
 }
 
 function lineSeries(x, groups, { y, colour, dashed }) {
   const lone = (point) => ({ value: point, symbol: 'rect', symbolSize: [7, 2] });
   const data = groups.flatMap((group) => {
-    const points = pointsOf(x, group, y);
+    const points = pointsOf(x, group, y, outline);
     return [...(points.length === 1 ? points.map(lone) : points), [x[group.at(-1)[0]], null]];
   });
   const lineStyle = { width: dashed ? 1.1 : 1.5, type: dashed ? [4, 2] : 'solid' };
@@ -90,7 +90,7 @@ function lineSeries(x, groups, { y, colour, dashed }) {
 }
 
 function dotSeries(x, groups, { y, colour, hollow }) {
-  const data = pointsOf(x, groups.flat(), y);
+  const data = pointsOf(x, groups.flat(), y, cloud);
   const symbolSize = (data.length > 400 ? 2.5 : 4.5) + (hollow ? 1.5 : 0);
   const itemStyle = {
     color: hollow ? '#fff' : colour,
@@ -98,7 +98,7 @@ function dotSeries(x, groups, { y, colour, hollow }) {
     borderWidth: hollow ? 1 : 0,
     opacity: 0.85,
   };
-  return { type: 'scatter', data, symbolSize, itemStyle, silent: true, z: 4 };
+  return { type: 'scatter', data, symbolSize, itemStyle, silent: true, z: data.length > 1500 ? 2 : 4 };
 }
 
 /**

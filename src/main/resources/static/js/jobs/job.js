@@ -15,7 +15,7 @@ async function outcome(job, server, facts) {
     return card(null, note('This job was cancelled, so it has no result.'));
   }
   const text = job.error.pointer ? await (await server.blob('job')).text() : '';
-  return card('This job failed', faultsInJob(text, [job.error]));
+  return card(null, h('h2', {}, 'This job failed'), faultsInJob(text, [job.error]));
 }
 
 export async function jobView(id, signal) {

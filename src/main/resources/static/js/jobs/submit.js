@@ -63,7 +63,10 @@ export function submitView() {
       location.hash = addressOf(await submit(text, [...data.values()]));
     } catch (error) {
       const faults = error.errors?.length > 0 ? error.errors : [{ detail: error.message }];
-      fill(answer, card(`Not accepted: ${plural(faults.length, 'fault')}`, faultsInJob(text, faults)));
+      fill(
+        answer,
+        card(null, h('h2', {}, `Not accepted: ${plural(faults.length, 'fault')}`), faultsInJob(text, faults)),
+      );
       answer.focus();
     }
   }

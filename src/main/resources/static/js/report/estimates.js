@@ -8,18 +8,26 @@ import { pager } from '../widgets/pager.js';
 const MASS_RATES = ['kg/yr', 'Mg/yr', 'Gg/yr', 'Tg/yr', 'Pg/yr'];
 const PAGE = 12;
 
-/** The units in which to show `amounts`. A grid's totals come in kg/yr, which is too small. */
-export function readableUnits(units, amounts) {
+/** The units in which to show `estimates`. A grid's totals come in kg/yr, which is too small. */
+export function readableUnits(units, estimates) {
+  const amounts = estimates.flatMap(({ mean, sd }) => mean.concat(sd));
   const largest = amounts.reduce((most, amount) => Math.max(most, Math.abs(amount) || 0), 0);
   return units === MASS_RATES[0] ? prefixed(largest, MASS_RATES, units) : { units, factor: 1 };
 }
 
 /** `title` tells an element from those of other estimates, and `label` from its own. */
-export function elements(name, estimate, { units, factor } = readableUnits(estimate.units, estimate.mean)) {
+export function elements(name, estimate, { units, factor } = readableUnits(estimate.units, [estimate])) {
   const alone = estimate.labels.length === 1 && [name, '0'].includes(estimate.labels[0]);
   return estimate.labels.map((label, index) => {
     const ratio = (values) => values?.[index] ?? NaN;
     const amount = (values) => factor * ratio(values);
+    const [mean, sd, priorMean] = [estimate.mean, estimate.sd, estimate.priorMean].map(amount);
+    // A network design has sds alone, which are drawn about the prior mean.
+    const centre = [mean, priorMean, 0].find(exists);
+    const ends = (probabilities, sds) =>
+      exists(mean)
+        ? probabilities.map((p) => amount(estimate.quantiles?.[p]))
+        : [centre - sds * sd, centre + sds * sd];
     return {
       name,
       index,
@@ -27,13 +35,12 @@ export function elements(name, estimate, { units, factor } = readableUnits(estim
       title: alone ? name : `${name}[${label}]`,
       units,
       factor,
-      mean: amount(estimate.mean),
-      sd: amount(estimate.sd),
-      lower95: amount(estimate.quantiles?.['0.025']),
-      lower68: amount(estimate.quantiles?.['0.16']),
-      upper68: amount(estimate.quantiles?.['0.84']),
-      upper95: amount(estimate.quantiles?.['0.975']),
-      priorMean: amount(estimate.priorMean),
+      mean,
+      sd,
+      centre,
+      inner: ends([0.16, 0.84], 1),
+      outer: ends([0.025, 0.975], 1.96),
+      priorMean,
       priorSd: amount(estimate.priorSd),
       truth: amount(estimate.truth),
       reduction: ratio(estimate.uncertaintyReduction),
@@ -62,7 +69,7 @@ export function groups(estimates) {
 const COLUMNS = [
   ['Prior\u00a0±\u00a0sd', (row) => row.priorMean, (row) => plusMinus(row.priorMean, row.priorSd)],
   ['Posterior\u00a0±\u00a0sd', () => 0, (row) => plusMinus(row.mean, row.sd)],
-  ['95% interval', () => 0, (row) => interval(row.lower95, row.upper95, row.sd)],
+  ['95% interval', (row) => row.mean, (row) => interval(...row.outer, row.sd)],
   ['Truth', (row) => row.truth, (row) => measured(row.truth, row.sd)],
   ['Uncertainty reduction', (row) => row.reduction, (row) => percent(row.reduction)],
 ];
@@ -80,10 +87,16 @@ export function estimateTable(heading, units, rows) {
   );
 }
 
-export const estimateLegend = (estimates) =>
+export const estimateLegend = (estimates, design) =>
   legend([
     ['hollow-interval', COLOURS.prior, 'Prior mean ± 1 sd'],
-    ['interval', COLOURS.posterior, 'Posterior mean, with 68% and 95% intervals'],
+    [
+      'interval',
+      COLOURS.posterior,
+      design
+        ? '68% and 95% intervals that the design would give'
+        : 'Posterior mean, with 68% and 95% intervals',
+    ],
     Object.values(estimates).some((estimate) => estimate.truth) && ['dashed', COLOURS.ink, 'Truth'],
   ]);
 

@@ -21,7 +21,7 @@ async function fetchColumns(server) {
 function sitesOf({ site, time, posterior }) {
   const rowsBySite = new Map();
   posterior.forEach((_, row) => {
-    const name = site?.[row] ?? 'All observations';
+    const name = site?.[row] ?? 'all';
     (rowsBySite.get(name) ?? rowsBySite.set(name, []).get(name)).push(row);
   });
   const times = time && Float64Array.from(time, Date.parse);
@@ -113,7 +113,7 @@ async function series({ server, result, outline }) {
   return card(
     null,
     legend([
-      !outline.design && ['dot', COLOURS.ink, 'Observed'],
+      ['dot', COLOURS.ink, 'Observed'],
       heldOut && ['ring', COLOURS.ink, 'Observed, not fitted'],
       ['dashed', COLOURS.prior, 'Prior'],
       ['line', COLOURS.posterior, 'Posterior'],
@@ -121,8 +121,11 @@ async function series({ server, result, outline }) {
     ]),
     pager(sites, { size: 3, noun: 'sites', label: (site) => site.name }, draw),
     bands,
-    note('Drag across a chart to zoom in. Where rows crowd together, the highest and lowest are drawn.'),
+    note(
+      'Drag across a chart to zoom in. Where rows crowd together, the highest, the lowest and a few between are drawn.',
+    ),
   );
 }
 
-export const fit = (report) => (report.outline.rows > 0 ? later(() => series(report)) : null);
+export const fit = (report) =>
+  report.outline.rows > 0 && !report.outline.design ? later(() => series(report)) : null;

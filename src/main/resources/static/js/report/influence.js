@@ -37,12 +37,15 @@ function scenarios(total, diagnostics) {
     colour: COLOURS.posterior,
   }));
   const cells = ({ mean, sd, how }) => [plusMinus(mean, sd), how && signed(sd / total.sd - 1, percent), how];
-  const row = (each) => ({
-    label: each.label,
-    reference: total.mean,
-    marks: [{ colour: each.colour, centre: each.mean, inner: [each.mean - each.sd, each.mean + each.sd] }],
-    lines: [['Mean ± sd', plusMinus(each.mean, each.sd)]],
-  });
+  const row = ({ label, colour, mean, sd }) => {
+    const centre = exists(mean) ? mean : total.centre;
+    return {
+      label,
+      reference: total.mean,
+      marks: [{ colour, centre: mean, inner: [centre - sd, centre + sd] }],
+      lines: [['Mean ± sd', plusMinus(mean, sd)]],
+    };
+  };
   return pager(others, { size: 12, noun: 'sites', label: (each) => each.label }, (page) =>
     h(
       'div',
@@ -70,7 +73,7 @@ export function influence(result, diagnostics) {
     body,
     legend([
       ['interval', COLOURS.posterior, 'Mean ± 1 sd'],
-      ['dashed', COLOURS.ink, 'The mean as solved'],
+      exists(totals[0].mean) && ['dashed', COLOURS.ink, 'The mean as solved'],
     ]),
   ];
 }

@@ -46,7 +46,7 @@ function warnings({ job, outline }) {
         'p',
         { class: 'card' },
         h('strong', {}, 'Network design. '),
-        'This job has no measured values, so its means are the prior’s. Its uncertainties are what these observations would achieve.',
+        'This job has no measured values, so it gives only the uncertainties that these observations would achieve. They are drawn about the prior mean.',
       ),
   ];
 }

@@ -1,5 +1,5 @@
 import { card, h } from '../widgets/dom.js';
-import { exists, interval, measured, percent, signed } from '../widgets/format.js';
+import { exists, interval, measured, percent, plusMinus, signed } from '../widgets/format.js';
 import { pager } from '../widgets/pager.js';
 import { estimateLegend, groups, intervals } from './estimates.js';
 
@@ -8,11 +8,11 @@ const HEADLINES = 6;
 function headline(row, design) {
   const change = row.priorMean > 0 ? `${signed(row.mean / row.priorMean - 1, percent)} on prior` : 'Prior';
   const [figure, ...remarks] = design
-    ? [`± ${measured(row.sd, row.sd)}`, `${percent(row.reduction)} less than the prior’s sd`]
+    ? [plusMinus(NaN, row.sd), exists(row.reduction) && `${percent(row.reduction)} less than the prior’s sd`]
     : [
         measured(row.mean, row.sd),
-        `95%: ${interval(row.lower95, row.upper95, row.sd)}`,
-        exists(row.priorMean) && `${change} ${measured(row.priorMean, row.sd)}`,
+        `95%: ${interval(...row.outer, row.sd)}`,
+        exists(row.priorMean) && `${change} ${measured(row.priorMean, row.priorSd)}`,
       ];
   return h(
     'div',
@@ -27,7 +27,7 @@ function headline(row, design) {
 function headlines(all, design) {
   const rows = all.flatMap((group) => group.rows);
   const largest = () =>
-    all[0].rows.toSorted((a, b) => Math.abs(b.mean) - Math.abs(a.mean)).slice(0, HEADLINES);
+    all[0].rows.toSorted((a, b) => Math.abs(b.centre) - Math.abs(a.centre)).slice(0, HEADLINES);
   return h(
     'dl',
     { class: 'headlines' },
@@ -40,7 +40,8 @@ export function totals({ result, outline }) {
   if (all.length === 0) {
     return null;
   }
-  const show = (group) => card(group.heading, intervals(group, 'Total'), estimateLegend(result.totals));
+  const show = (group) =>
+    card(group.heading, intervals(group, 'Total'), estimateLegend(result.totals, outline.design));
   return [
     headlines(all, outline.design),
     pager(all, { size: 4, noun: 'totals', label: (group) => group.heading }, (page) => page.map(show)),

@@ -10,13 +10,14 @@ const MOST_ROWS = 16;
 /** A long vector, against the position of its elements. */
 function profile({ heading, units, rows }) {
   const column = (key) => Float64Array.from(rows, (row) => row[key]);
+  const end = (k) => Float64Array.from(rows, (row) => row.outer[k]);
   const simulated = rows.some((row) => Number.isFinite(row.truth));
   const { plot, controls } = seriesChart({
     heading,
     x: column('index'),
     xName: 'Element (position from 0)',
     yName: withUnits('Value', units),
-    bands: [{ lower: column('lower95'), upper: column('upper95'), colour: COLOURS.posterior, opacity: 0.18 }],
+    bands: [{ lower: end(0), upper: end(1), colour: COLOURS.posterior, opacity: 0.18 }],
     lines: [
       { y: column('priorMean'), colour: COLOURS.prior, dashed: true },
       { y: column('mean'), colour: COLOURS.posterior },
@@ -43,17 +44,17 @@ function profile({ heading, units, rows }) {
   );
 }
 
-function vectors(estimates, noun) {
+function vectors(estimates, noun, { design }) {
   const all = groups(estimates);
   const show = (group) =>
     group.rows.length > MOST_ROWS && group.names.length === 1
       ? profile(group)
-      : card(group.heading, intervals(group, 'Value'), estimateLegend(estimates));
+      : card(group.heading, intervals(group, 'Value'), estimateLegend(estimates, design));
   return all.length > 0
     ? pager(all, { size: 6, noun, label: (group) => group.heading }, (page) => page.map(show))
     : null;
 }
 
-export const variables = ({ result }) => vectors(result.variables, 'variables');
+export const variables = ({ result, outline }) => vectors(result.variables, 'variables', outline);
 
-export const quantities = ({ result }) => vectors(result.quantities, 'quantities');
+export const quantities = ({ result, outline }) => vectors(result.quantities, 'quantities', outline);

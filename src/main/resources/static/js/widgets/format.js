@@ -47,7 +47,8 @@ export function measured(value, sd) {
 }
 
 export const plusMinus = (mean, sd) =>
-  exists(mean) && exists(sd) ? `${measured(mean, sd)} ± ${measured(sd, sd)}` : measured(mean, sd);
+  [exists(mean) && measured(mean, sd), exists(sd) && `± ${measured(sd, sd)}`].filter(Boolean).join(' ') ||
+  MISSING;
 
 export const interval = (lower, upper, sd) =>
   exists(lower) && exists(upper) ? `${measured(lower, sd)} to ${measured(upper, sd)}` : MISSING;
