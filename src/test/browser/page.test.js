@@ -223,7 +223,7 @@ test('users’ names stay text, in tooltips too', async (t) => {
     await chart.hover({ position: { x: 0.7 * width, y: 70 } });
     await chart.locator('.tip').waitFor();
   }
-  assert.equal(await page.locator('#totals .tip strong').textContent(), text);
+  assert.equal(await page.locator('#totals .tip strong').textContent(), `all[${text}]`);
   assert.equal(await page.locator('main img').count(), 0);
   await press(page, 'link', 'Jobs');
   await page.getByRole('link', { name: text }).waitFor();
