@@ -113,7 +113,9 @@ public final class JsonBodies {
     } catch (JacksonException e) {
       TokenStreamLocation at = e.getLocation();
       String where =
-          at == null ? "" : " at line %d, column %d".formatted(at.getLineNr(), at.getColumnNr());
+          at == null || at.getLineNr() < 1
+              ? ""
+              : " at line %d, column %d".formatted(at.getLineNr(), at.getColumnNr());
       // What follows the first clause is advice to programmers on Jackson's settings.
       String why =
           e.getOriginalMessage().split(" \\((start marker|for |bound as)|: enable `", 2)[0];

@@ -6,6 +6,7 @@ import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
 import org.backwind.job.Fault;
@@ -41,8 +42,7 @@ public class ProblemResponses implements ErrorController {
     if (WORTH_RETRYING.contains(status)) {
       response.setHeader(HttpHeaders.RETRY_AFTER, "2");
     }
-    Body body = new Body(status, title(problem.status()), problem.detail(), problem.faults());
-    byte[] json = Json.MAPPER.writeValueAsBytes(body);
+    byte[] json = json(problem).getBytes(StandardCharsets.UTF_8);
     response.setContentLength(json.length);
     response.getOutputStream().write(json);
   }
@@ -73,8 +73,18 @@ public class ProblemResponses implements ErrorController {
           request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) instanceof Integer code
               ? HttpStatusCode.valueOf(code)
               : HttpStatus.NOT_FOUND;
-      send(new Problem(status, "The request was refused: " + title(status) + "."), response);
+      send(refusal(status), response);
     }
+  }
+
+  static String json(Problem problem) {
+    HttpStatusCode status = problem.status();
+    return Json.MAPPER.writeValueAsString(
+        new Body(status.value(), title(status), problem.detail(), problem.faults()));
+  }
+
+  static Problem refusal(HttpStatusCode status) {
+    return new Problem(status, "The request was refused: " + title(status) + ".");
   }
 
   private static Problem bug(Exception failure) {

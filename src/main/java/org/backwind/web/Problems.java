@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
+import org.springframework.web.servlet.resource.NoResourceFoundException;
 
 /** Puts failures into words for the caller. Only messages written for users pass through. */
 public final class Problems {
@@ -98,6 +99,9 @@ public final class Problems {
     if (failure instanceof InvalidMediaTypeException
         || failure instanceof InvalidParameterException) {
       return new Problem(BAD_REQUEST, "The request's parameters or media type are malformed.");
+    }
+    if (failure instanceof NoResourceFoundException missing) {
+      return Problem.notFound("route", "/" + missing.getResourcePath());
     }
     if (failure instanceof ErrorResponse response) {
       return new Problem(

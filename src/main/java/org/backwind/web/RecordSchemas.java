@@ -6,6 +6,7 @@ import io.swagger.v3.core.converter.ModelConverterContext;
 import io.swagger.v3.core.util.Json31;
 import io.swagger.v3.oas.models.media.JsonSchema;
 import io.swagger.v3.oas.models.media.Schema;
+import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -41,11 +42,25 @@ final class RecordSchemas implements ModelConverter {
   private static void describe(Class<?> record, Schema<?> model) {
     for (RecordComponent component : record.getRecordComponents()) {
       Schema<?> property = model.getProperties().get(component.getName());
-      if (property != null && component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
-        model.addProperty(component.getName(), orNull(property));
+      if (property != null) {
+        model.addProperty(component.getName(), withNulls(property, component.getAnnotatedType()));
       }
     }
     model.setRequired(List.copyOf(model.getProperties().keySet()));
+  }
+
+  /** Follows lists and maps down to their elements. */
+  private static Schema<?> withNulls(Schema<?> schema, java.lang.reflect.AnnotatedType type) {
+    if (type instanceof AnnotatedParameterizedType generic) {
+      var arguments = generic.getAnnotatedActualTypeArguments();
+      var element = arguments[arguments.length - 1];
+      if (schema.getItems() != null) {
+        schema.setItems(withNulls(schema.getItems(), element));
+      } else if (schema.getAdditionalProperties() instanceof Schema<?> values) {
+        schema.setAdditionalProperties(withNulls(values, element));
+      }
+    }
+    return type.isAnnotationPresent(Nullable.class) ? orNull(schema) : schema;
   }
 
   private static Schema<?> orNull(Schema<?> property) {

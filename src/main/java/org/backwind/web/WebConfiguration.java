@@ -1,11 +1,13 @@
 package org.backwind.web;
 
 import jakarta.servlet.MultipartConfigElement;
+import org.apache.catalina.core.StandardHost;
 import org.apache.coyote.ContinueResponseTiming;
 import org.apache.coyote.http11.AbstractHttp11Protocol;
 import org.backwind.node.DataFolder;
 import org.backwind.node.Settings;
 import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.boot.tomcat.TomcatContextCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.converter.HttpMessageConverters;
@@ -25,6 +27,12 @@ class WebConfiguration implements WebMvcConfigurer {
   MultipartConfigElement multipart(Settings settings, DataFolder folder) {
     long limit = settings.limits().uploadSize().toBytes();
     return new MultipartConfigElement(folder.scratch().toString(), limit, limit, 0);
+  }
+
+  @Bean
+  TomcatContextCustomizer problemsFromTomcat() {
+    return context ->
+        ((StandardHost) context.getParent()).setErrorReportValveClass(ProblemValve.class.getName());
   }
 
   @Bean

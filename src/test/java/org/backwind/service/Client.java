@@ -42,9 +42,12 @@ record Client(int port, Map<String, String> headers) {
     }
 
     Reply expect(int wanted) {
-      assertThat(status).as(text()).isEqualTo(wanted);
+      assertThat(status)
+          .as(() -> text().substring(0, Math.min(2000, text().length())))
+          .isEqualTo(wanted);
       if (wanted >= 400) {
-        assertThat(headers.firstValue("Content-Type")).hasValue("application/problem+json");
+        assertThat(headers.firstValue("Content-Type").orElse(""))
+            .startsWith("application/problem+json");
         assertThat(text()).doesNotContain("Exception", "org.backwind", "select ", "insert ");
       }
       return this;

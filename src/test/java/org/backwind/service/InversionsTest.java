@@ -190,6 +190,7 @@ class InversionsTest {
     alice.submit(Jobs.EXACT.replace("Two readings", "\\u0000")).expect(422);
     alice.get("/v1/inversions/not-an-id").expect(404);
     alice.get("/v1/nothing").expect(404);
+    alice.get("/v1/inversions/%00").expect(400);
     alice.send("PUT", "/v1/inversions", new byte[0]).expect(405);
     alice
         .with("Content-Type", "text/plain")
