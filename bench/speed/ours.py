@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -51,7 +52,10 @@ class Backwind:
         self._solved.add(problem.name)
         job = self.job(problem)
         with peak_memory(self.server.pid) as peak:
-            results = [self.solve(job)]
+            start = time.perf_counter()
+            first_run = self.client.submit(job).wait()
+            from_post = time.perf_counter() - start
+        results = [first_run.result(allow_unconverged=True)]
         # An exact job is not repeated, since the server would answer from what it kept.
         if not problem.exact and _seconds(results[0]) < 20:
             results += [self.solve(job | {"sampling": {"seed": self.seed + k}}) for k in (1, 2)]
@@ -60,6 +64,7 @@ class Backwind:
         run["size"] = result.statistics["observationsUsed"], len(result.summary(*job["priors"]))
         if problem.exact:
             table = result.summary(*job["priors"], *job.get("totals", {}))
+            run["secondsFromPost"] = from_post
             return run | {"mean": table["mean"].to_numpy(), "sd": table["sd"].to_numpy()}
         draws = np.concatenate([result.array(f"draws.{name}") for name in job["priors"]], axis=2)
         run["unconverged"] = sum(each.job.status == "unconverged" for each in results)

@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 import numpy as np
 
-from backwind import BackwindError
+from backwind import RequestError
 from linear import never_converging
 from speed import generate
 from speed.measures import peak_memory
@@ -159,6 +159,6 @@ def routes(ours: Backwind, problem: Problem) -> Iterator[tuple[str, float | str]
         for name, action in actions.items():
             try:
                 yield name, _timed(action)
-            except BackwindError as error:
+            except RequestError as error:
                 print(f"{name}: {error}")
-                yield name, "refused"
+                yield name, f"HTTP {error.status}"

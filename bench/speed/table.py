@@ -93,8 +93,8 @@ def _sampled() -> list[str]:
 def _exact_cell(run: Run) -> str:
     if "seconds" not in run:
         return f"> {run['capped']:g} †" if "capped" in run else "too large" if run else "–"
-    early = run.get("secondsWithoutSds")
-    note = f"; {_number(early)} s without marginal sds" if early else ""
+    notes = {"secondsWithoutSds": "without marginal sds", "secondsFromPost": "from the POST"}
+    note = "".join(f"; {_number(run[key])} s {text}" for key, text in notes.items() if key in run)
     return f"{_number(run['seconds'])} s, {run['gigabytes']:.1f} GB{note}"
 
 

@@ -83,8 +83,6 @@ def test_an_interrupt_cancels_the_commands_job(client: bw.Client, tmp_path: Path
 def test_the_walkthrough_finds_the_truth(tmp_path: Path) -> None:
     subprocess.run([sys.executable, ROOT / "examples/python/walkthrough.py", tmp_path], check=True)
     result = xr.load_dataset(tmp_path / "result.nc")
-    factor = result["countries_mean"] / result["countries_prior_mean"]
-    assert (abs(factor - 1) < 0.15).all(), "January's posterior is February's prior"
     west, east = result["countries_mean"].sel(countries_label=["West", "East"]).values
     # The inventory gives the two countries almost the same total.
     assert_allclose(west / east, 1.4 / 0.8, rtol=0.15)

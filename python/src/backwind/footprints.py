@@ -119,7 +119,9 @@ def _pick(source: Source, what: str, customary: Sequence[str]) -> xr.DataArray:
     data = _open(source)
     if isinstance(data, xr.DataArray):
         return data
-    names = [name for name in customary if name in data] or [str(n) for n in data if data[n].ndim > 1]
+    names = [name for name in customary if name in data] or [
+        str(n) for n in data if data[n].ndim > 1
+    ]
     if len(names) != 1:
         raise ValueError(f"which variable is {what}? Pass one of {names}, as dataset[name]")
     return data[names[0]]

@@ -115,7 +115,9 @@ def _prior(file: xr.Dataset, attribute: str, **shared: Any) -> d.Distribution:
     p.pop("reparameterise", None)
     v = {key: float(value) for key, value in p.items() if value != "None"}
     mu, sigma = v.get("mu", 0.0), v.get("sigma", 1.0)
-    bounds: dict[str, Any] = {side: v[side] for side in ("lower", "upper") if np.isfinite(v.get(side, np.inf))}
+    bounds: dict[str, Any] = {
+        side: v[side] for side in ("lower", "upper") if np.isfinite(v.get(side, np.inf))
+    }
     match family, sorted(v.keys() - {"lower", "upper"}):
         case "normal" | "truncatednormal", [] | ["mu"] | ["sigma"] | ["mu", "sigma"]:
             return d.Normal(mu, sigma, **bounds, **shared)
