@@ -103,7 +103,7 @@ final class HamiltonianSampler implements Sampler {
     }
     Trace trace = window(LAST_WINDOW, true, clock);
     if (!clock.expired()) {
-      lengthen(trace.mobility());
+      lengthen(trace, trace.mobility());
     }
   }
 
@@ -119,7 +119,7 @@ final class HamiltonianSampler implements Sampler {
     if (!clock.expired()) {
       refresh(trace, true);
       double[] mobility = trace.mobility();
-      lengthen(mobility);
+      lengthen(trace, mobility);
       aim(
           Trace.variances(trace.positions()),
           IntStream.range(0, mobility.length)
@@ -170,10 +170,10 @@ final class HamiltonianSampler implements Sampler {
   }
 
   /** A slow coordinate diffuses, so its mobility grows as the square of a trajectory's length. */
-  private void lengthen(double[] mobility) {
+  private void lengthen(Trace trace, double[] mobility) {
     double least = Arrays.stream(mobility).filter(Double::isFinite).min().orElse(BRISK);
     if (DEBUG) System.err.printf("    mobility %.3f%n", least);
-    if (least < BRISK && stepSize * MOST_STEPS > duration) {
+    if (least < BRISK && trace.walledShare() < 0.2 && stepSize * MOST_STEPS > duration) {
       duration *= Math.min(2, Math.sqrt(BRISK / least));
     }
   }

@@ -94,7 +94,7 @@ public final class McmcEngine {
     return (long)
         (Double.BYTES
             * (draws
-                + 3.5 * m * n
+                + 6.5 * m * n
                 + metric
                 + errors
                 + roots
