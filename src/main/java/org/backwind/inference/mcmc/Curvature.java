@@ -156,7 +156,7 @@ final class Curvature {
   }
 
   private Matrix general(List<double[]> all, @Nullable FisherRoot root) {
-    List<double[]> points = all.subList(0, Math.min(all.size(), Math.max(1, 4000 / n)));
+    List<double[]> points = all.subList(0, Math.min(all.size(), Math.max(1, 1200 / n)));
     Matrix jacobian = Matrix.zeros(n, root == null ? 1 : root.inputs());
     Matrix prior = Matrix.zeros(n, n);
     for (double[] point : points) {

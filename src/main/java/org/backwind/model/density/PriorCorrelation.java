@@ -1,14 +1,10 @@
 package org.backwind.model.density;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.DoubleFunction;
-import java.util.function.DoubleUnaryOperator;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
@@ -18,149 +14,114 @@ import org.backwind.model.Correlation;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.expression.ScalarFunction;
 import org.backwind.model.expression.Slots;
 import org.backwind.model.expression.Step;
 import org.backwind.model.gaussian.Factors;
 import org.backwind.model.gaussian.Kronecker;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A prior's correlation K = S·Sᵀ in expressions. The factors with known lengths are factored once;
- * one whose length is inferred is factored at every point, and differentiated by central
- * differences.
+ * A prior's correlation K = S·Sᵀ in expressions. The factors with known lengths are factored once; one
+ * whose length is inferred is factored at every point, and differentiated by central differences.
  */
 final class PriorCorrelation {
   /**
-   * Added to the unit diagonal of a factor that is inverted, or whose root must be smooth in its
-   * length. Smooth kernels are singular to rounding error. It adds independent noise of 3e-5 prior
-   * sds.
+   * Added to the unit diagonal of a factor that is inverted, or whose root must be smooth in its length.
+   * Smooth kernels are singular to rounding error. It adds independent noise of 3e-5 prior sds.
    */
   private static final double NUGGET = 1e-9;
 
   private static final double STEP = 1e-5;
 
   private final Correlation correlation;
+  private final List<Correlation.Kernel> inferred;
   private final Supplier<Kronecker> root;
   private final Supplier<Kronecker> inverseRoot;
 
   PriorCorrelation(Correlation correlation) {
     this.correlation = correlation;
-    root =
-        Workspace.lazy(
-            () -> {
-              Correlation known =
-                  keeping(factor -> length(factor) instanceof Constant ? factor : null);
-              return Kronecker.root(
-                  known,
-                  known.lengths().stream()
-                      .mapToDouble(length -> ((Constant) length).at(0))
-                      .toArray());
-            });
+    inferred =
+        correlation.factors().stream()
+            .filter(factor -> !(length(factor) instanceof Constant))
+            .map(Correlation.Kernel.class::cast)
+            .toList();
+    Correlation known =
+        new Correlation(
+            correlation.factors().stream()
+                .map(factor -> length(factor) instanceof Constant ? factor : new Correlation.Identity(factor.size()))
+                .toList());
+    double[] lengths = known.lengths().stream().mapToDouble(length -> ((Constant) length).at(0)).toArray();
+    root = Workspace.lazy(() -> Kronecker.root(known, lengths));
     inverseRoot =
         Workspace.lazy(
             () ->
-                Kronecker.of(
-                    keeping(
-                        factor ->
-                            length(factor) instanceof Constant known
-                                ? root(factor, known.at(0), true)
-                                : null)));
+                Kronecker.ofTriangles(
+                    known,
+                    factor -> {
+                      Matrix triangle = cholesky(factor, Map.of());
+                      Cholesky.invert(triangle);
+                      return triangle;
+                    }));
   }
 
-  /** Whether every element keeps a fair share of its sd given those before it, at some lengths. */
+  /** Whether every element keeps a fair share of its sd given those before it. */
   boolean invertible(Map<String, double[]> parents) {
     return correlation.factors().stream()
         .filter(factor -> !(factor instanceof Correlation.Identity))
-        .map(factor -> Workspace.scoped(() -> cholesky(factor, Expressions.evaluate(length(factor), parents)[0]).diagonal()))
-        .flatMapToDouble(Arrays::stream)
+        .flatMapToDouble(factor -> Arrays.stream(Workspace.scoped(() -> cholesky(factor, parents).diagonal())))
         .allMatch(sd -> sd > 0.02);
   }
 
   /** S·noise. */
   Expression colour(Expression noise) {
-    return apply(noise, false);
-  }
-
-  /** −½ |S⁻¹·z|² − log det S, up to a constant. */
-  Expression logDensity(Expression z) {
-    Expression sum = Expressions.sum(PriorDensity.standardNormal(apply(z, true)));
-    for (Correlation.Factor factor : inferred()) {
-      DoubleUnaryOperator logVolume =
-          length ->
-              Workspace.scoped(
-                  () ->
-                      Cholesky.logDeterminant(cholesky(factor, length))
-                          / 2
-                          * z.size()
-                          / factor.size());
-      ScalarFunction function =
-          (i, x, d) -> {
-            d[0] =
-                (logVolume.applyAsDouble(x[0] * (1 + STEP))
-                        - logVolume.applyAsDouble(x[0] * (1 - STEP)))
-                    / (2 * STEP * x[0]);
-            return logVolume.applyAsDouble(x[0]);
-          };
-      sum = Expressions.subtract(sum, Expressions.apply(function, length(factor)));
-    }
-    return sum;
-  }
-
-  private Expression apply(Expression vector, boolean inverse) {
-    Expression result = new Known(inverse ? inverseRoot : root, vector);
-    for (Correlation.Factor factor : inferred()) {
-      DoubleFunction<Kronecker> at =
-          length ->
-              Kronecker.of(
-                  keeping(other -> other == factor ? root(factor, length, inverse) : null));
-      result = new Inferred(at, List.of(result, length(factor)));
+    Expression result = new Known(root, noise);
+    for (Correlation.Kernel kernel : inferred) {
+      result = leading(new Inferred(kernel, false, List.of(result, kernel.length())));
     }
     return result;
   }
 
-  private List<Correlation.Factor> inferred() {
-    return correlation.factors().stream()
-        .filter(factor -> !(length(factor) instanceof Constant))
-        .toList();
+  /** −½ |S⁻¹·z|² − log det S, up to a constant. */
+  Expression logDensity(Expression z) {
+    Expression noise = new Known(inverseRoot, z);
+    Expression logVolume = Expressions.constant(0);
+    for (Correlation.Kernel kernel : inferred) {
+      Expression both = new Inferred(kernel, true, List.of(noise, kernel.length()));
+      noise = leading(both);
+      logVolume = Expressions.add(logVolume, Expressions.gather(both, z.size()));
+    }
+    return Expressions.subtract(Expressions.sum(PriorDensity.standardNormal(noise)), logVolume);
+  }
+
+  private static Expression leading(Expression vector) {
+    return Expressions.gather(vector, IntStream.range(0, vector.size() - 1).toArray());
   }
 
   private static Expression length(Correlation.Factor factor) {
-    return factor instanceof Correlation.Kernel kernel
-        ? kernel.length()
-        : Expressions.constant(Double.NaN);
+    return factor instanceof Correlation.Kernel kernel ? kernel.length() : Expressions.constant(Double.NaN);
   }
 
-  /** The same axes, with each factor replaced; by the identity, if by null. */
-  private Correlation keeping(
-      Function<Correlation.Factor, Correlation.@Nullable Factor> replacement) {
-    List<Correlation.Factor> factors = new ArrayList<>();
-    for (Correlation.Factor factor : correlation.factors()) {
-      Correlation.Factor kept =
-          factor instanceof Correlation.Identity ? factor : replacement.apply(factor);
-      factors.add(kept == null ? new Correlation.Identity(factor.size()) : kept);
+  private static Matrix cholesky(Correlation.Factor factor, Map<String, double[]> parents) {
+    double length = Expressions.evaluate(length(factor), parents)[0];
+    // A user's matrix may be indefinite in the last digits that were written.
+    for (double nugget = NUGGET; ; nugget *= 100) {
+      Matrix matrix = Factors.matrix(factor, length);
+      if (factor(matrix, nugget) || nugget > 1e-4) {
+        return matrix;
+      }
+      matrix.close();
     }
-    return new Correlation(factors);
   }
 
-  private static Correlation.Factor root(
-      Correlation.Factor factor, double length, boolean inverse) {
-    Matrix root = cholesky(factor, length);
-    if (inverse) {
-      Cholesky.invert(root);
+  /** In place. On failure, all that is computed from the matrix is NaN. */
+  private static boolean factor(Matrix matrix, double nugget) {
+    for (int i = 0; i < matrix.rows(); i++) {
+      matrix.add(i, i, nugget);
     }
-    root.clearUpper();
-    return new Correlation.Given(root);
-  }
-
-  /** NaN throughout for a length that is not positive. */
-  private static Matrix cholesky(Correlation.Factor factor, double length) {
-    Matrix matrix = Factors.matrix(factor, length);
-    IntStream.range(0, factor.size()).forEach(i -> matrix.add(i, i, NUGGET));
-    if (length <= 0 || !Cholesky.factor(matrix)) {
-      matrix.scaleRows(DoubleStream.generate(() -> Double.NaN).limit(factor.size()).toArray());
+    boolean factored = Cholesky.factor(matrix);
+    if (!factored) {
+      matrix.set(0, 0, Double.NaN);
     }
-    return matrix;
+    return factored;
   }
 
   /** A fixed Kronecker product times a vector. */
@@ -199,39 +160,51 @@ final class PriorCorrelation {
     }
   }
 
-  /** A Kronecker product that depends on a length, times a vector. */
-  private static final class Inferred extends Expression {
-    private final DoubleFunction<Kronecker> matrix;
+  /** One kernel's root S at a length, or its inverse, times a vector; and then log det S. */
+  private final class Inferred extends Expression {
+    private final Correlation.Kernel kernel;
+    private final boolean inverse;
 
-    Inferred(DoubleFunction<Kronecker> matrix, List<Expression> vectorAndLength) {
-      super(vectorAndLength.get(0).size(), vectorAndLength);
-      this.matrix = matrix;
+    Inferred(Correlation.Kernel kernel, boolean inverse, List<Expression> vectorAndLength) {
+      super(vectorAndLength.get(0).size() + 1, vectorAndLength);
+      this.kernel = kernel;
+      this.inverse = inverse;
     }
 
     @Override
     public Expression with(List<Expression> replacements) {
-      return new Inferred(matrix, replacements);
-    }
-
-    private double[] times(double length, double[] vector, boolean transposed) {
-      return Workspace.scoped(
-          () -> {
-            Kronecker kronecker = matrix.apply(length);
-            return Matrix.transformed(
-                transposed ? kronecker::applyTransposed : kronecker::apply, vector);
-          });
+      return new Inferred(kernel, inverse, replacements);
     }
 
     @Override
     protected Step step(Slots slots) {
+      int n = size() - 1;
       Slots vector = slots.argument(0);
       Slots length = slots.argument(1);
+      Matrix triangle = Matrix.zeros(kernel.size(), kernel.size());
+      Kronecker kronecker = Kronecker.ofTriangles(correlation, factor -> kernel.equals(factor) ? triangle : null);
+      Matrix row = Matrix.zeros(1, n);
+      double[] product = new double[n];
       return new Step() {
+        /** Multiplies the leading values of a vector, and returns log det S. */
+        private double multiply(double at, Consumer<Matrix> operation, double[] from, double[] into) {
+          Factors.fillLower(kernel, at > 0 ? at : Double.NaN, triangle);
+          boolean factored = factor(triangle, NUGGET);
+          double logVolume = Cholesky.logDeterminant(triangle) / 2 * n / kernel.size();
+          if (inverse && factored) {
+            Cholesky.invert(triangle);
+          }
+          row.putRow(0, from);
+          operation.accept(row);
+          row.getRow(0, into);
+          return logVolume;
+        }
+
         @Override
         public void forward() {
           for (int lane = 0; lane < slots.lanes(); lane++) {
-            Vectors.copy(
-                times(length.value()[lane][0], vector.value()[lane], false), slots.value()[lane]);
+            double[] out = slots.value()[lane];
+            out[n] = multiply(length.value()[lane][0], kronecker::apply, vector.value()[lane], out);
           }
         }
 
@@ -239,15 +212,16 @@ final class PriorCorrelation {
         public void backward() {
           for (int lane = 0; lane < slots.lanes(); lane++) {
             double at = length.value()[lane][0];
-            double[] above = times(at * (1 + STEP), slots.adjoint()[lane], true);
-            double[] below = times(at * (1 - STEP), slots.adjoint()[lane], true);
-            if (vector.differentiated()) {
-              Vectors.addScaled(1, Vectors.mean(List.of(above, below)), vector.adjoint()[lane]);
-            }
-            if (length.differentiated()) {
-              length.adjoint()[lane][0] +=
-                  Vectors.dot(Vectors.difference(above, below), vector.value()[lane])
-                      / (2 * STEP * at);
+            double[] adjoint = slots.adjoint()[lane];
+            for (int side = -1; side <= 1; side += 2) {
+              double logVolume = multiply(at * (1 + side * STEP), kronecker::applyTransposed, adjoint, product);
+              if (vector.differentiated()) {
+                Vectors.addScaled(0.5, product, vector.adjoint()[lane]);
+              }
+              if (length.differentiated()) {
+                double sum = Vectors.dot(product, vector.value()[lane]) + adjoint[n] * logVolume;
+                length.adjoint()[lane][0] += side * sum / (2 * STEP * at);
+              }
             }
           }
         }

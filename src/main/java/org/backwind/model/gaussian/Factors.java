@@ -50,6 +50,11 @@ public final class Factors {
     fill(kernel, correlation(kernel, length), firstRow, into, false);
   }
 
+  /** Fills a matrix's lower triangle with a kernel's. */
+  public static void fillLower(Correlation.Kernel kernel, double length, Matrix into) {
+    fill(kernel, correlation(kernel, length), 0, into, true);
+  }
+
   /** A square root, which is lower triangular unless the factor is singular. */
   static Kronecker.Part root(Correlation.Factor factor, double length) {
     Matrix matrix = matrix(factor, length);

@@ -3,10 +3,12 @@ package org.backwind.model.gaussian;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Tiled;
 import org.backwind.model.Correlation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Kronecker product of square matrices, the first slowest, that is never multiplied out: each
@@ -53,6 +55,16 @@ public final class Kronecker implements AutoCloseable {
    */
   public static Kronecker root(Correlation correlation, double... lengths) {
     return build(correlation, lengths, Factors::root);
+  }
+
+  /** The product of lower triangles, which it shares; of the identity for a factor that has none. */
+  public static Kronecker ofTriangles(Correlation correlation, Function<Correlation.Factor, @Nullable Matrix> triangles) {
+    List<Part> parts = new ArrayList<>();
+    for (Correlation.Factor factor : correlation.factors()) {
+      Matrix triangle = factor instanceof Correlation.Identity ? null : triangles.apply(factor);
+      parts.add(triangle == null ? new Unit(factor.size()) : new Triangle(triangle));
+    }
+    return new Kronecker(parts);
   }
 
   private static Kronecker build(

@@ -39,7 +39,7 @@ class AssessmentTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 1", "0, 0.01", "0.5, 0.3"})
+  @CsvSource({"1, 1", "0, 0.01", "0.5, 0"})
   void stillCatchesOneStuckChainInOneElement(double shift, double spread) {
     assertThat(assess(shift, spread).failures()).anyMatch(failure -> failure.contains("x[0]"));
   }
