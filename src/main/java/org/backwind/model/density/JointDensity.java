@@ -95,23 +95,19 @@ public final class JointDensity {
     }
     if (weights != null) {
       Link[] links = Arrays.stream(pivots).mapToObj(this::link).toArray(Link[]::new);
-      double[] dataSd =
-          Arrays.stream(pivots)
-              .mapToDouble(
-                  e ->
-                      Tuning.lookUp(
-                          tuning.dataSd(),
-                          layout.owner(e),
-                          layout.position(e),
-                          Double.POSITIVE_INFINITY))
-              .toArray();
-      result = Projection.of(pick(pivots), result, links, weights, dataSd);
+      double[] dataSd = lookUp(tuning.dataSd(), pivots, Double.POSITIVE_INFINITY);
+      result = Projection.of(pick(pivots), result, links, weights, dataSd, lookUp(tuning.typical(), pivots, Double.NaN));
       terms.add(Expressions.gather(result, pivots.length));
     } else {
       terms.add(PriorDensity.standardNormal(pick(pivots)));
       Arrays.stream(pivots).forEach(idle::set);
     }
     values.putAll(Solution.replace(layout, this::value, pivots, result));
+  }
+
+  private double[] lookUp(Map<String, double[]> known, int[] elements, double otherwise) {
+    Layout layout = space.continuous();
+    return Arrays.stream(elements).mapToDouble(e -> Tuning.lookUp(known, layout.owner(e), layout.position(e), otherwise)).toArray();
   }
 
   private Expression pick(int[] elements) {

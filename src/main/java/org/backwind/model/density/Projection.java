@@ -31,11 +31,12 @@ final class Projection extends Expression {
   private final Link[] links;
   private final double[][] weights;
   private final double[] mobility;
+  private final double[] centre;
   private final List<double[]> directions;
 
-  private Projection(
-      List<Expression> arguments, Link[] links, double[][] weights, double[] mobility) {
+  private Projection(List<Expression> arguments, Link[] links, double[][] weights, double[] mobility, double[] centre) {
     super(links.length + 1, arguments);
+    this.centre = centre;
     this.links = links;
     this.weights = weights;
     this.mobility = mobility;
@@ -46,8 +47,12 @@ final class Projection extends Expression {
     directions = space.basis();
   }
 
-  /** @param dataSd for each element; those that the data pin down are moved the least */
-  static Projection of(Expression coordinates, Expression target, Link[] links, double[][] weights, double[] dataSd) {
+  /**
+   * @param dataSd for each element; those that the data pin down are moved the least
+   * @param typical a value of each, or NaN; the search for λ is short if the coordinates stay near them
+   */
+  static Projection of(Expression coordinates, Expression target, Link[] links, double[][] weights, double[] dataSd, double[] typical) {
+    double[] centre = IntStream.range(0, links.length).mapToDouble(i -> links[i].inverse(typical[i])).map(u -> Double.isFinite(u) ? u : 0).toArray();
     double[] slope = new double[2];
     double[] mobility = new double[links.length];
     double[] largest =
@@ -61,7 +66,7 @@ final class Projection extends Expression {
         scaled[r][i] = weights[r][i] / largest[r];
         weight = Math.hypot(weight, scaled[r][i]);
       }
-      links[i].value(0, slope);
+      links[i].value(centre[i], slope);
       double freedom = 1 / Math.hypot(1, slope[0] / dataSd[i]);
       // Halfway, in logs, between moving all alike and in proportion to their share of the
       // variance.
@@ -69,12 +74,12 @@ final class Projection extends Expression {
           Math.copySign(freedom * Math.sqrt(Math.abs(slope[0]) * freedom / weight), slope[0]);
     }
     Expression scaledTarget = Expressions.divide(target, Expressions.constant(largest));
-    return new Projection(List.of(coordinates, scaledTarget), links, scaled, mobility);
+    return new Projection(List.of(coordinates, scaledTarget), links, scaled, mobility, centre);
   }
 
   @Override
   public Expression with(List<Expression> replacements) {
-    return new Projection(replacements, links, weights, mobility);
+    return new Projection(replacements, links, weights, mobility, centre);
   }
 
   @Override
@@ -102,6 +107,10 @@ final class Projection extends Expression {
         }
       }
     };
+  }
+
+  private double along(double[] direction, double[] u) {
+    return Vectors.dot(direction, u) - Vectors.dot(direction, centre);
   }
 
   /** The solution in one lane. */
@@ -154,7 +163,7 @@ final class Projection extends Expression {
       Arrays.setAll(work, i -> Math.abs(slopes[i]));
       log += Vectors.sumOfLogs(work);
       for (double[] direction : directions) {
-        double along = Vectors.dot(direction, u);
+        double along = along(direction, u);
         log -= 0.5 * along * along;
       }
       out[n] = relativeMismatch <= FAILED ? log : Double.NaN;
@@ -244,7 +253,7 @@ final class Projection extends Expression {
         into[i] += work[i] - slopes[i] * column(i, multipliers);
       }
       for (double[] direction : directions) {
-        Vectors.addScaled(-adjoint[n] * Vectors.dot(direction, u), direction, into);
+        Vectors.addScaled(-adjoint[n] * along(direction, u), direction, into);
       }
       return multipliers;
     }

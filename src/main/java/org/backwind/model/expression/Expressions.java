@@ -100,7 +100,7 @@ public final class Expressions {
       tape.set(name, 0, Objects.requireNonNull(variables.get(name), name), 0);
     }
     tape.forward();
-    return tape.slots(expression).value()[0];
+    return tape.slots(expression).value()[0].clone();
   }
 
   /** The names of the variables that an expression uses. */
