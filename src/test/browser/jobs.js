@@ -50,6 +50,29 @@ export function withCoordinates() {
   };
 }
 
+/** Two sectors with one element for each of two months, and a prior flux that tells which. */
+export function withSectors() {
+  const months = { start: ['2024-01-01', '2024-02-01'], end: ['2024-02-01', '2024-03-01'] };
+  const map = (value) => Array.from({ length: 2 }, () => [value, value]);
+  const field = (sector, flux) => ({
+    sector,
+    priorFlux: [map(flux), map(2 * flux)],
+    basis: [map(0), map(1)],
+    ...months,
+  });
+  const prior = { distribution: 'normal', mean: 1, sd: 1 };
+  return {
+    sensitivity: { farms: [[1, 1]], mines: [[1, 1]] },
+    observations: { values: [4], sd: 1 },
+    priors: { farms: prior, mines: prior },
+    grid: {
+      lat: [51, 50],
+      lon: [4, 5],
+      fields: { farms: field('Farms', 1e-8), mines: field('Mines', 3e-8) },
+    },
+  };
+}
+
 /** Hourly values near 10 at one site, but for one of 99. */
 export function long(rows) {
   const column = (value) => Array.from({ length: rows }, (_, i) => value(i));

@@ -13,7 +13,16 @@ import {
   startServer,
   visit,
 } from './harness.js';
-import { design, disagreeing, laborious, long, named, twoReadings, withCoordinates } from './jobs.js';
+import {
+  design,
+  disagreeing,
+  laborious,
+  long,
+  named,
+  twoReadings,
+  withCoordinates,
+  withSectors,
+} from './jobs.js';
 
 /** In Gg/yr, as examples/methane/make.py prints them. */
 const TRUE_TOTALS = { Netherlands: 511, Belgium: 188, Germany: 1004, Czechia: 274, Poland: 1522 };
@@ -191,6 +200,19 @@ test('coordinates give maps, across the date line, that the keyboard can read', 
   );
 });
 
+test('a grid is mapped by period and sector', async (t) => {
+  const page = await reportOf(t, withSectors());
+  async function readout() {
+    await settled(page);
+    await page.locator('#maps backwind-chart').first().press('ArrowUp');
+    return page.locator('.readout').textContent();
+  }
+  assert.match(await readout(), /^51°N.*Posterior flux 40 nmol/);
+  await page.getByLabel('Period').selectOption({ index: 1 });
+  await page.getByLabel('Sector').selectOption('Mines');
+  assert.match(await readout(), /Posterior flux 60 nmol/);
+});
+
 test('100,000 observations are thinned without losing a peak, and zoom to single rows', async (t) => {
   const page = await reportOf(t, long(100_000));
   const observed = async () =>
@@ -202,6 +224,9 @@ test('100,000 observations are thinned without losing a peak, and zoom to single
     [[Date.UTC(2010, 0, 1, 54_321), 99]],
   );
   await screenshot(page, 'long');
+  const plot = page.locator('#series backwind-chart');
+  await plot.dragTo(plot, { sourcePosition: { x: 200, y: 100 }, targetPosition: { x: 400, y: 100 } });
+  assert.ok((await observed()).every(([, value]) => value < 13));
   await page
     .getByRole('button', { name: /^Zoom in/ })
     .first()

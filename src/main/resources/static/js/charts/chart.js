@@ -80,6 +80,10 @@ export const valueAxis = (name, { axisLabel, ...more } = {}) => ({
   ...more,
 });
 
+/** The ends of an axis that just holds these values. */
+export const padded = (low, high) =>
+  high > low ? { min: low - 0.05 * (high - low), max: high + 0.05 * (high - low) } : {};
+
 /** `lines` gives a heading and [label, text] pairs. ECharts would read a string as markup. */
 export const tooltip = (trigger, lines) => ({
   trigger,

@@ -1,6 +1,6 @@
 // A forest plot: one row for each estimate, with its intervals along a common axis.
 import { exists } from '../widgets/format.js';
-import { COLOURS, chart, tooltip, valueAxis } from './chart.js';
+import { COLOURS, chart, padded, tooltip, valueAxis } from './chart.js';
 
 // As in the style sheet's tables, so that a table beside the chart lines up with it.
 const HEAD_HEIGHT = 50;
@@ -71,6 +71,8 @@ export function intervalChart(rows, axisName) {
     return { type: 'group', children: children.filter(Boolean) };
   }
 
+  const ends = data.flatMap((row) => row.slice(0, 2)).filter(exists);
+  const range = padded(Math.min(...ends), Math.max(...ends));
   const longest = Math.max(...rows.map((row) => row.label.length));
   const attributes = {
     'aria-label': `${axisName}: intervals, as in the table`,
@@ -82,7 +84,8 @@ export function intervalChart(rows, axisName) {
       grid: { left: labelWidth + 20, right: 28, top: HEAD_HEIGHT, bottom: 0 },
       xAxis: valueAxis(axisName, {
         position: 'top',
-        splitNumber: Math.max(2, Math.round((width - labelWidth) / 110)),
+        ...range,
+        splitNumber: Math.max(2, Math.round((width - labelWidth) / 70)),
       }),
       yAxis: {
         type: 'category',

@@ -1,7 +1,7 @@
 // Dots, lines and bands along an axis that zooms. Each view is drawn from the full data.
 import { button, h } from '../widgets/dom.js';
 import { number, utc } from '../widgets/format.js';
-import { COLOURS, chart, onKeys, tooltip, valueAxis } from './chart.js';
+import { COLOURS, chart, onKeys, padded, tooltip, valueAxis } from './chart.js';
 import { cloud, extremes, lowerBound, medianStep, outline, runs, stretches } from './downsample.js';
 
 const GRID = { left: 80, right: 16, top: 10, bottom: 46 };
@@ -39,8 +39,7 @@ function heightRange(shown, bands, curves) {
       inner(sorted(upper), 1 - CLIPPED_SHARE),
     ]),
   ].filter(Number.isFinite);
-  const [low, high] = [Math.min(...ends), Math.max(...ends)];
-  return high > low ? { min: low - 0.06 * (high - low), max: high + 0.06 * (high - low) } : {};
+  return padded(Math.min(...ends), Math.max(...ends));
 }
 
 function bandSeries(x, groups, { lower, upper, colour, opacity }, step) {

@@ -30,7 +30,7 @@ export function places(lat, anyLon) {
   const gridded =
     rows.length > 1 &&
     columns.length > 1 &&
-    lat.length >= 9 &&
+    lat.length >= Math.min(9, rows.length * columns.length) &&
     lat.length >= LEAST_FILL * rows.length * columns.length;
   const [rowEdges, columnEdges] = [edges(rows), edges(columns)];
   const margin = 0.1 * Math.max(rows.at(-1) - rows[0], columns.at(-1) - columns[0]) || 1;

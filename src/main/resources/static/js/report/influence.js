@@ -53,7 +53,7 @@ function scenarios(total, diagnostics) {
       intervalChart([base, ...page].map(row), withUnits(total.title, total.units)),
       table(
         'Each site’s influence',
-        [total.units ?? 'Sites', 'Mean ± sd', 'Change in sd', 'Method'],
+        [total.units ?? 'Sites', 'Mean\u00a0±\u00a0sd', 'Change\u00a0in\u00a0sd', 'Method'],
         [base, ...page].map((each) => [each.label, ...cells(each)]),
       ),
     ),
