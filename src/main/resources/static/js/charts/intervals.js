@@ -85,7 +85,7 @@ export function intervalChart(rows, axisName) {
       xAxis: valueAxis(axisName, {
         position: 'top',
         ...range,
-        splitNumber: Math.max(2, Math.round((width - labelWidth) / 70)),
+        splitNumber: Math.max(2, Math.round((width - labelWidth) / 90)),
       }),
       yAxis: {
         type: 'category',

@@ -11,7 +11,7 @@ const GAP_STEPS = 6;
 const DAY = 86_400_000;
 
 /** The share of a band's edge that may lie outside the axis, so that one wide row flattens nothing. */
-const CLIPPED_SHARE = 0.02;
+const CLIPPED_SHARE = 0.003;
 
 function timeLabels(span) {
   const day = '{d} {MMM}';

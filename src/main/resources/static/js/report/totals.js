@@ -23,15 +23,16 @@ function headline(row, design) {
   );
 }
 
-/** The largest totals in the first group's units, or all of them in order if they are few. */
+/** The job's first totals. A grid's countries come in no useful order, so of many the largest. */
 function headlines(all, design) {
-  const rows = all.flatMap((group) => group.rows);
-  const largest = () =>
-    all[0].rows.toSorted((a, b) => Math.abs(b.centre) - Math.abs(a.centre)).slice(0, HEADLINES);
+  const bySize = (a, b) => Math.abs(b.centre) - Math.abs(a.centre);
+  const rows = all.flatMap(({ heading, rows }) =>
+    heading === 'countries' && rows.length > HEADLINES ? rows.toSorted(bySize) : rows,
+  );
   return h(
     'dl',
     { class: 'headlines' },
-    (rows.length <= HEADLINES ? rows : largest()).map((row) => headline(row, design)),
+    rows.slice(0, HEADLINES).map((row) => headline(row, design)),
   );
 }
 
