@@ -158,7 +158,7 @@ public final class Blas {
     checkShapes(x, y);
     if (y.transposed) {
       axpy(alpha, x.t(), y.t());
-    } else if (x.contiguous() && y.contiguous() && (long) y.rows() * y.columns() < 1 << 30) {
+    } else if (oneRun(x, y)) {
       openblas_nolapack.cblas_daxpy(y.rows() * y.columns(), alpha, x.pointer(), 1, y.pointer(), 1);
       keep(x, y, y);
     } else {
@@ -198,13 +198,18 @@ public final class Blas {
 
   static void copy(Matrix x, Matrix y) {
     checkShapes(x, y);
-    for (int i = 0; i < y.rows() && y.columns() > 0; i++) {
-      openblas_nolapack.cblas_dcopy(x.columns(), x.pointer(i), x.step(), y.pointer(i), 1);
+    if (oneRun(x, y)) {
+      openblas_nolapack.cblas_dcopy(y.rows() * y.columns(), x.pointer(), 1, y.pointer(), 1);
+    } else {
+      for (int i = 0; i < y.rows() && y.columns() > 0; i++) {
+        openblas_nolapack.cblas_dcopy(x.columns(), x.pointer(i), x.step(), y.pointer(i), 1);
+      }
     }
     keep(x, y, y);
   }
 
   /** Stops the collector from freeing the operands while native code uses them. */
+  @SuppressWarnings("ReachabilityFenceUsage") // After an exception there is no use left to guard.
   static void keep(Object a, Object b, Object c) {
     Reference.reachabilityFence(a);
     Reference.reachabilityFence(b);
@@ -218,6 +223,11 @@ public final class Blas {
   /** T·Bᵀ is held as B·Tᵀ, with the triangle on the right and transposed. */
   private static int op(Strided<?, ?> triangle, Strided<?, ?> b) {
     return triangle.transposed == b.transposed ? CblasNoTrans : CblasTrans;
+  }
+
+  /** Whether one call can take both matrices as vectors. */
+  static boolean oneRun(Matrix x, Matrix y) {
+    return x.contiguous() && y.contiguous() && (long) y.rows() * y.columns() <= Integer.MAX_VALUE;
   }
 
   private static int side(Strided<?, ?> b) {

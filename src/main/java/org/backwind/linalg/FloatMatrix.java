@@ -21,15 +21,20 @@ public final class FloatMatrix extends Strided<FloatMatrix, float[]> {
 
   public float get(int row, int column) {
     long index = index(row, column);
-    float value = memory.floats(index).get(Memory.within(index));
-    Reference.reachabilityFence(this);
-    return value;
+    try {
+      return memory.floats(index).get(Memory.within(index));
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   public void set(int row, int column, float value) {
     long index = index(row, column);
-    memory.floats(index).put(Memory.within(index), value);
-    Reference.reachabilityFence(this);
+    try {
+      memory.floats(index).put(Memory.within(index), value);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   FloatPointer pointer() {

@@ -56,15 +56,20 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
 
   public double get(int row, int column) {
     long index = index(row, column);
-    double value = memory.doubles(index).get(Memory.within(index));
-    Reference.reachabilityFence(this);
-    return value;
+    try {
+      return memory.doubles(index).get(Memory.within(index));
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   public void set(int row, int column, double value) {
     long index = index(row, column);
-    memory.doubles(index).put(Memory.within(index), value);
-    Reference.reachabilityFence(this);
+    try {
+      memory.doubles(index).put(Memory.within(index), value);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   public void add(int row, int column, double value) {
@@ -226,9 +231,9 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
 
   /** Σᵢⱼ aᵢⱼ·bᵢⱼ. */
   public double innerProduct(Matrix other) {
-    long size = (long) rows() * columns();
-    return contiguous() && other.contiguous() && size <= Integer.MAX_VALUE
-        ? Blas.dot(reshape(1, (int) size), 0, other.reshape(1, (int) size), 0)
+    int size = rows() * columns();
+    return Blas.oneRun(this, other)
+        ? Blas.dot(reshape(1, size), 0, other.reshape(1, size), 0)
         : Arrays.stream(rowProducts(other)).sum();
   }
 

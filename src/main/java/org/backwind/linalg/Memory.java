@@ -36,12 +36,21 @@ final class Memory {
       long from = (long) page * PAGE * width;
       long to = Math.min(held * width, from + (long) PAGE * width);
       ByteBuffer bytes =
-          new BytePointer(start).capacity(to).limit(to).position(from).asByteBuffer();
+          new Span(start.address() + from, to - from).asByteBuffer();
       doubles[page] = bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer();
       floats[page] = bytes.asFloatBuffer();
     }
     if (owner != null) {
       owner.add(this);
+    }
+  }
+
+  /** JavaCPP's own views keep the first address, and so cannot reach past 2 GB. */
+  private static final class Span extends BytePointer {
+    Span(long first, long bytes) {
+      address = first;
+      capacity = bytes;
+      limit = bytes;
     }
   }
 

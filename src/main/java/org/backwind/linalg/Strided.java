@@ -1,6 +1,5 @@
 package org.backwind.linalg;
 
-import java.lang.ref.Reference;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +53,7 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
   public final M t() {
     M view = transpose;
     if (view == null) {
-      view = view(new Layout(memory, offset, columns, rows, stride, !transposed));
+      view = view(new Layout(memory, offset, /* rows= */ columns, /* columns= */ rows, stride, !transposed));
       transpose = view;
     }
     return view;
@@ -152,7 +151,7 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
         transferRun(position(firstRow + i, 0), array, at + i * columns, columns, toHeap);
       }
     }
-    Reference.reachabilityFence(this);
+    Blas.keep(this, this, this);
   }
 
   private void transferRun(long index, A array, int at, int count, boolean toHeap) {

@@ -4,7 +4,7 @@ import java.util.Map;
 import org.backwind.arrays.DataArray;
 import org.backwind.inference.Monitor;
 import org.backwind.inference.Posterior;
-import org.backwind.linalg.Workspace;
+import org.backwind.model.Condition;
 import org.backwind.model.Model;
 import org.backwind.model.gaussian.Gaussianity;
 
@@ -32,8 +32,8 @@ public final class AnalyticEngine {
    * @throws ModelException if conditions contradict one another or the priors
    */
   public static void check(Model model) {
-    if (!model.conditions().isEmpty()) {
-      Workspace.run(() -> Problem.checkConditions(model));
+    if (model.conditions().stream().anyMatch(Condition.Exact.class::isInstance)) {
+      ExactConditions.check(model);
     }
   }
 

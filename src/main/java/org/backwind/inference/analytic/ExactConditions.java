@@ -54,7 +54,7 @@ final class ExactConditions {
       double atPivot,
       BitSet sources) {}
 
-  ExactConditions(Model model, StatePrior state) {
+  private ExactConditions(Model model, StatePrior state) {
     prior = state.innovations();
     SparseRow sum = new SparseRow(prior.size());
     SparseRow sizes = new SparseRow(prior.size());
@@ -79,9 +79,20 @@ final class ExactConditions {
         }
       }
     }
-    if (!prior.blocks().isEmpty()) {
-      Workspace.run(this::dropWhatThePriorImplies);
+  }
+
+  /** Also weighs the conditions against the prior's correlations, which takes their matrices. */
+  static ExactConditions of(Model model, StatePrior state) {
+    ExactConditions conditions = new ExactConditions(model, state);
+    if (!conditions.rows.isEmpty() && !state.innovations().blocks().isEmpty()) {
+      Workspace.run(conditions::dropWhatThePriorImplies);
     }
+    return conditions;
+  }
+
+  /** Finds the contradictions that need no matrices. */
+  static void check(Model model) {
+    ExactConditions unused = new ExactConditions(model, StatePrior.of(model));
   }
 
   Affine affine() {

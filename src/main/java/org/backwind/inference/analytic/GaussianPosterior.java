@@ -68,7 +68,7 @@ public final class GaussianPosterior implements Posterior {
 
   /** Solves now, so that any fault shows now. */
   GaussianPosterior solved() {
-    Objects.requireNonNull(solution.get());
+    Solution unused = solution.get();
     return this;
   }
 

@@ -30,16 +30,12 @@ record Problem(
     return of(model, prior, observations == null ? null : Design.of(observations, prior.layout()));
   }
 
-  static void checkConditions(Model model) {
-    Objects.requireNonNull(of(model, StatePrior.of(model), null));
-  }
-
   private static Problem of(Model model, StatePrior prior, @Nullable Design modelled) {
     Observations observations = model.observations();
     Readings observed =
         observations == null || modelled == null ? null : observed(observations, modelled, prior);
     Readings noisy = NoisyConditions.of(model, prior.layout());
-    ExactConditions exact = new ExactConditions(model, prior);
+    ExactConditions exact = ExactConditions.of(model, prior);
     Readings scaffold =
         exact.scaffold(new Stack(present(observed, noisy), prior.layout().size()), prior);
     return new Problem(model, prior, modelled, observed, present(noisy, scaffold), exact.affine());

@@ -1,7 +1,7 @@
 package org.backwind.inference.collapsed;
 
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,8 +12,8 @@ import org.backwind.model.expression.Expression;
  * derivative by each. Every input is named by the expression that gives it.
  */
 final class Inputs {
-  private final Map<Expression, double[]> values = new IdentityHashMap<>();
-  private final Map<Expression, double[]> derivatives = new IdentityHashMap<>();
+  private final Map<Expression, double[]> values = new HashMap<>();
+  private final Map<Expression, double[]> derivatives = new HashMap<>();
 
   Inputs(List<Expression> expressions) {
     for (Expression expression : expressions) {

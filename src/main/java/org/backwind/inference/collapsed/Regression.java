@@ -43,8 +43,9 @@ final class Regression {
     row = new double[width];
   }
 
+  /** A factor and its inverse, and a few slower passes over their elements. */
   static double flops(double size) {
-    return size * size * (size + 100);
+    return size * size * (size + 400);
   }
 
   double evaluate(Inputs inputs) {

@@ -18,6 +18,9 @@ import org.backwind.model.expression.Expression;
  * rows.
  */
 final class StateForm implements Form {
+  /** BLAS does about this many operations in the time of the calls that a row or a group takes. */
+  private static final double FLOPS_PER_ROW = 6000;
+
   private final Columns columns;
   private final ErrorGroups groups;
   private final boolean byGroups;
@@ -52,7 +55,7 @@ final class StateForm implements Form {
   public double flops() {
     double n = columns.design().columns();
     return Regression.flops(n)
-        + n * n * (byGroups ? n + 20.0 * groups.size() : 3.0 * groupOf.length);
+        + (byGroups ? n * n * n + groups.size() * (20 * n * n + FLOPS_PER_ROW) : groupOf.length * (3 * n * n + FLOPS_PER_ROW));
   }
 
   @Override

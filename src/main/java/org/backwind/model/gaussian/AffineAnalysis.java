@@ -1,8 +1,8 @@
 package org.backwind.model.gaussian;
 
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,8 +27,8 @@ final class AffineAnalysis {
   private static final long MOST_REPEATED_ENTRIES = 1 << 25;
 
   private final Layout layout;
-  private final Map<Expression, Affine> forms = new IdentityHashMap<>();
-  private final Set<Expression> varying = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Map<Expression, Affine> forms = new HashMap<>();
+  private final Set<Expression> varying = new HashSet<>();
 
   AffineAnalysis(Layout layout) {
     this.layout = layout;
