@@ -133,26 +133,6 @@ public final class Blas {
     keep(triangle, b, b);
   }
 
-  /** b ← triangle·b. For vectors held as rows, pass {@code rows.t()}. */
-  public static void trmm(FloatMatrix triangle, FloatMatrix b) {
-    checkProduct(triangle, b, b);
-    FloatMatrix stored = b.transposed ? b.t() : b;
-    openblas_nolapack.cblas_strmm(
-        CblasRowMajor,
-        side(b),
-        CblasLower,
-        op(triangle, b),
-        CblasNonUnit,
-        stored.rows(),
-        stored.columns(),
-        1,
-        triangle.pointer(),
-        triangle.stride,
-        b.pointer(),
-        b.stride);
-    keep(triangle, b, b);
-  }
-
   /** y ← y + α·x. */
   public static void axpy(double alpha, Matrix x, Matrix y) {
     checkShapes(x, y);

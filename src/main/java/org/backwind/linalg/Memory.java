@@ -35,8 +35,7 @@ final class Memory {
     for (int page = 0; page < pages; page++) {
       long from = (long) page * PAGE * width;
       long to = Math.min(held * width, from + (long) PAGE * width);
-      ByteBuffer bytes =
-          new Span(start.address() + from, to - from).asByteBuffer();
+      ByteBuffer bytes = new Span(start.address() + from, to - from).asByteBuffer();
       doubles[page] = bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer();
       floats[page] = bytes.asFloatBuffer();
     }

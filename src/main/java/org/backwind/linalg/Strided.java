@@ -53,7 +53,10 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
   public final M t() {
     M view = transpose;
     if (view == null) {
-      view = view(new Layout(memory, offset, /* rows= */ columns, /* columns= */ rows, stride, !transposed));
+      view =
+          view(
+              new Layout(
+                  memory, offset, /* rows= */ columns, /* columns= */ rows, stride, !transposed));
       transpose = view;
     }
     return view;

@@ -22,15 +22,4 @@ public enum KernelShape {
       case SPHERICAL -> r < 1 ? 1 - 1.5 * r + 0.5 * r * r * r : 0;
     };
   }
-
-  /** The derivative of the correlation by r. */
-  public double slope(double r) {
-    return switch (this) {
-      case EXPONENTIAL -> -Math.exp(-r);
-      case GAUSSIAN -> -r * Math.exp(-0.5 * r * r);
-      case MATERN32 -> -3 * r * Math.exp(-ROOT_3 * r);
-      case MATERN52 -> -5 * r * (1 + ROOT_5 * r) / 3 * Math.exp(-ROOT_5 * r);
-      case SPHERICAL -> r < 1 ? 1.5 * (r * r - 1) : 0;
-    };
-  }
 }

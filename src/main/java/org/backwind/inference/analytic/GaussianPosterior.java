@@ -46,7 +46,6 @@ public final class GaussianPosterior implements Posterior {
   private final Solver solver;
   private final Supplier<Solution> solution;
   private final Spread spread;
-  private final Supplier<Moments> priorFit;
   private final Supplier<Moments> posteriorFit;
 
   /** Nothing is solved until it is needed. */
@@ -62,8 +61,7 @@ public final class GaussianPosterior implements Posterior {
     solver = own;
     solution = Workspace.lazy(() -> method.apply(own));
     spread = new StoredSpread(stored.get(VARIANCE), solution);
-    priorFit = Workspace.lazy(() -> fit(prior::innovationMean, prior.innovations()));
-    posteriorFit = Workspace.lazy(() -> fit(this::reportedMean, spread));
+    posteriorFit = Workspace.lazy(this::fit);
   }
 
   /** Solves now, so that any fault shows now. */
@@ -102,12 +100,7 @@ public final class GaussianPosterior implements Posterior {
     return moments(expression, this::reportedMean, spread);
   }
 
-  /** The modelled value of every row of the observations, used or not, under the prior. */
-  public Moments priorFit() {
-    return priorFit.get();
-  }
-
-  /** The same under the posterior. Its mean reads the sensitivities once. */
+  /** The modelled value of every row, used or not. Its mean reads the sensitivities once. */
   public Moments posteriorFit() {
     return posteriorFit.get();
   }
@@ -267,9 +260,9 @@ public final class GaussianPosterior implements Posterior {
         () -> ofInnovations.at(centre.get()), ofInnovations.slope(), problem.size(), about);
   }
 
-  private Moments fit(Supplier<double[]> centre, Spread about) {
+  private Moments fit() {
     Design design = Objects.requireNonNull(problem.modelled()).after(prior.state());
-    return new Moments(() -> design.at(centre.get()), design, problem.size(), about);
+    return new Moments(() -> design.at(reportedMean()), design, problem.size(), spread);
   }
 
   private double[] mean() {

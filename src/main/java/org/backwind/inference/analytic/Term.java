@@ -56,7 +56,7 @@ record Term(MatrixSource given, Supplier<MatrixSource> matrix, Affine source, in
         : (double) matrix.rows() * matrix.columns();
   }
 
-  /** sensitivity · source(x) for every row. A NaN in x reaches only the rows that depend on it. */
+  /** sensitivity · source(x) for every row. */
   double[] at(double[] x) {
     double[] vector = source.at(x);
     double[] values = new double[given.rows()];
@@ -80,8 +80,7 @@ record Term(MatrixSource given, Supplier<MatrixSource> matrix, Affine source, in
   static double dot(double[] block, int from, double[] vector) {
     double sum = 0;
     for (int j = 0; j < vector.length; j++) {
-      double product = block[from + j] * vector[j];
-      sum += Double.isNaN(product) && block[from + j] == 0 ? 0 : product;
+      sum += block[from + j] * vector[j];
     }
     return sum;
   }

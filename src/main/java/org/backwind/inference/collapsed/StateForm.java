@@ -55,7 +55,9 @@ final class StateForm implements Form {
   public double flops() {
     double n = columns.design().columns();
     return Regression.flops(n)
-        + (byGroups ? n * n * n + groups.size() * (20 * n * n + FLOPS_PER_ROW) : groupOf.length * (3 * n * n + FLOPS_PER_ROW));
+        + (byGroups
+            ? n * n * n + groups.size() * (20 * n * n + FLOPS_PER_ROW)
+            : groupOf.length * (3 * n * n + FLOPS_PER_ROW));
   }
 
   @Override

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.backwind.linalg.SparseMatrix;
 import org.backwind.model.expression.Expression;
-import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /** The function x ↦ constant + slope·x. */
@@ -55,10 +54,5 @@ public record Affine(double[] constant, SparseMatrix slope) {
     double[] shifted = new double[size()];
     Arrays.setAll(shifted, i -> constant[i] - values[i]);
     return new Affine(shifted, slope);
-  }
-
-  /** Whether an expression uses none of the variables in a layout. */
-  public static boolean isFreeOf(Expression expression, Layout layout) {
-    return Expressions.variables(expression).stream().noneMatch(layout::contains);
   }
 }

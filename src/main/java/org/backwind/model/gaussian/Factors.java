@@ -1,7 +1,6 @@
 package org.backwind.model.gaussian;
 
 import java.util.Arrays;
-import java.util.function.DoubleUnaryOperator;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
@@ -23,16 +22,14 @@ public final class Factors {
 
   public static Matrix matrix(Correlation.Factor factor, double length) {
     if (factor instanceof Correlation.Kernel kernel) {
-      return symmetric(kernel, correlation(kernel, length));
+      Matrix matrix = Matrix.zeros(kernel.size(), kernel.size());
+      fillLower(kernel, length, matrix);
+      matrix.mirrorLower();
+      return matrix;
     }
     return factor instanceof Correlation.Given given
         ? Matrix.of(given.matrix())
         : Matrix.identity(factor.size());
-  }
-
-  /** The derivative of a kernel's matrix by its length. */
-  public static Matrix slope(Correlation.Kernel kernel, double length) {
-    return symmetric(kernel, d -> -kernel.shape().slope(d / length) * d / (length * length));
   }
 
   /** The length of each factor, from those of the kernels alone; NaN for the other factors. */
@@ -47,12 +44,12 @@ public final class Factors {
 
   /** Fills a matrix with a kernel's rows from {@code firstRow} on. */
   static void fill(Correlation.Kernel kernel, double length, int firstRow, Matrix into) {
-    fill(kernel, correlation(kernel, length), firstRow, into, false);
+    fill(kernel, length, firstRow, into, false);
   }
 
   /** Fills a matrix's lower triangle with a kernel's. */
   public static void fillLower(Correlation.Kernel kernel, double length, Matrix into) {
-    fill(kernel, correlation(kernel, length), 0, into, true);
+    fill(kernel, length, 0, into, true);
   }
 
   /** A square root, which is lower triangular unless the factor is singular. */
@@ -82,23 +79,8 @@ public final class Factors {
     return eigen.vectors().t();
   }
 
-  private static DoubleUnaryOperator correlation(Correlation.Kernel kernel, double length) {
-    return distance -> kernel.shape().correlation(distance / length);
-  }
-
-  private static Matrix symmetric(Correlation.Kernel kernel, DoubleUnaryOperator ofDistance) {
-    Matrix matrix = Matrix.zeros(kernel.size(), kernel.size());
-    fill(kernel, ofDistance, 0, matrix, true);
-    matrix.mirrorLower();
-    return matrix;
-  }
-
   private static void fill(
-      Correlation.Kernel kernel,
-      DoubleUnaryOperator ofDistance,
-      int firstRow,
-      Matrix into,
-      boolean lower) {
+      Correlation.Kernel kernel, double length, int firstRow, Matrix into, boolean lower) {
     Parallel.forRanges(
         into.rows(),
         ROWS_PER_TASK,
@@ -106,7 +88,7 @@ public final class Factors {
           double[] row = new double[kernel.size()];
           for (int i = from; i < to; i++) {
             for (int j = 0; j < (lower ? i + 1 : row.length); j++) {
-              double value = ofDistance.applyAsDouble(kernel.distance(firstRow + i, j));
+              double value = kernel.shape().correlation(kernel.distance(firstRow + i, j) / length);
               row[j] = Math.abs(value) < NEGLIGIBLE ? 0 : value;
             }
             into.putRow(i, row);

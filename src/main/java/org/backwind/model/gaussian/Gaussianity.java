@@ -30,11 +30,7 @@ public final class Gaussianity {
 
   /** Why the posterior is not Gaussian, as a clause for the user, or null if it is. */
   public static @Nullable String obstacle(Model model) {
-    return obstacle(model, Layout.of(model.variables()));
-  }
-
-  /** The same for the variables in a layout, given all the others. */
-  public static @Nullable String obstacle(Model model, Layout state) {
+    Layout state = Layout.of(model.variables());
     Gaussianity check = new Gaussianity(state);
     return Stream.of(
             state.variables().stream().map(Gaussianity::family),

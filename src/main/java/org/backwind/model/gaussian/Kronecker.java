@@ -57,8 +57,11 @@ public final class Kronecker implements AutoCloseable {
     return build(correlation, lengths, Factors::root);
   }
 
-  /** The product of lower triangles, which it shares; of the identity for a factor that has none. */
-  public static Kronecker ofTriangles(Correlation correlation, Function<Correlation.Factor, @Nullable Matrix> triangles) {
+  /**
+   * The product of lower triangles, which it shares; of the identity for a factor that has none.
+   */
+  public static Kronecker ofTriangles(
+      Correlation correlation, Function<Correlation.Factor, @Nullable Matrix> triangles) {
     List<Part> parts = new ArrayList<>();
     for (Correlation.Factor factor : correlation.factors()) {
       Matrix triangle = factor instanceof Correlation.Identity ? null : triangles.apply(factor);

@@ -128,7 +128,6 @@ class GaussianPosteriorTest {
     for (Expression output : outputs(model)) {
       assertMoments(posterior.prior(output), prior.linear(output), prior);
     }
-    assertMoments(posterior.priorFit(), prior.modelled(observations, everyRow), prior);
   }
 
   @ParameterizedTest

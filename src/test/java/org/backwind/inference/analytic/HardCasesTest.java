@@ -208,10 +208,11 @@ class HardCasesTest {
         model(
             "{priors: {x: {distribution: 'normal', mean: 0, sd: 1, correlation: [{matrix: [[1, 1], [1, 1]]}]}, y: #}, conditions: [%s]}"
                 .formatted(conditions));
-    assertThatThrownBy(() -> {
- AnalyticEngine.check(model);
- AnalyticEngine.solve(model, Monitor.NONE);
-})
+    assertThatThrownBy(
+            () -> {
+              AnalyticEngine.check(model);
+              AnalyticEngine.solve(model, Monitor.NONE);
+            })
         .isInstanceOf(ModelException.class)
         .hasMessageContaining(message);
   }

@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.backwind.linalg.Blas;
 import org.backwind.linalg.Dense;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Tiled;
@@ -81,15 +80,5 @@ class KroneckerTest {
         Matrix.transformed(Kronecker.of(new Correlation(List.of(kernel)), LENGTH)::apply, unit),
         expected,
         0);
-  }
-
-  @ParameterizedTest
-  @EnumSource(KernelShape.class)
-  void theSlopeMatchesFiniteDifferences(KernelShape shape) {
-    Correlation.Kernel kernel = kernel(shape, Dense.random(new Random(1), 9, 2));
-    Matrix difference = Matrix.zeros(9, 9);
-    Blas.axpy(0.5e5, Factors.matrix(kernel, LENGTH + 1e-5), difference);
-    Blas.axpy(-0.5e5, Factors.matrix(kernel, LENGTH - 1e-5), difference);
-    assertClose(Factors.slope(kernel, LENGTH).toArray(), difference.toArray(), 1e-8);
   }
 }
