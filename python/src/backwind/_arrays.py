@@ -75,7 +75,7 @@ def _values(array: Any) -> NDArray[Any]:
         levels = [_values(array.get_level_values(k)) for k in range(array.nlevels)]
         return np.array(["/".join(map(str, key)) for key in zip(*levels, strict=True)])
     if isinstance(array, np.ma.MaskedArray) and array.dtype.kind in "fiu":
-        array = array.astype(np.result_type(array.dtype, np.float32)).filled(np.nan)
+        array = np.where(array.mask, np.nan, array.data)
     values = np.asarray(array)
     if values.dtype.kind in "ST":
         return np.array(values.tolist(), dtype=str)
