@@ -10,12 +10,12 @@ import java.util.List;
  * read in order.
  */
 public final class Panels<M extends Strided<M, A>, A> {
-  private static final int WIDTH = Integer.getInteger("width", 64);
+  private static final int WIDTH = 64;
 
   /**
    * Times the width and eight rows, this stays under OpenBLAS's limit of 10⁶ for a small product.
    */
-  private static final int DEPTH = Integer.getInteger("depth", 960);
+  private static final int DEPTH = 960;
 
   /** How numbers are held. */
   private interface Precision<M extends Strided<M, A>, A> {

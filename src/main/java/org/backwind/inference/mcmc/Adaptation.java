@@ -11,11 +11,8 @@ import org.backwind.linalg.Workspace;
 
 /** Corrects a metric by what the draws themselves show. */
 final class Adaptation {
-  private static final double NUDGE = Double.parseDouble(System.getProperty("nudge", "0.5"));
-  private static final double GRAD = Double.parseDouble(System.getProperty("gradw", "0"));
-
   /** The draws for each dimension from which their full covariance is worth using. */
-  private static final int DRAWS_PER_DIMENSION = Integer.getInteger("dpd", 8);
+  private static final int DRAWS_PER_DIMENSION = 8;
 
   private Adaptation() {}
 
@@ -32,14 +29,9 @@ final class Adaptation {
     }
     double[] seen = Trace.variances(positions);
     double[] expected = metric.variances();
-    double[] gseen = Trace.variances(trace.gradients());
-    double[] gexp = metric.precisions();
     double[] factors = new double[seen.length];
-    Arrays.setAll(
-        factors,
-        i ->
-            Math.pow(Math.min(16, Math.max(1 / 16.0, seen[i] / expected[i])), NUDGE / 2)
-                * Math.pow(Math.min(16, Math.max(1 / 16.0, gexp[i] / gseen[i])), GRAD / 2));
+    // The draws are few, so each sd moves halfway to theirs, in logs, and by at most a factor of 2.
+    Arrays.setAll(factors, i -> Math.min(2, Math.max(0.5, Math.pow(seen[i] / expected[i], 0.25))));
     metric.scale(factors);
     return metric;
   }

@@ -5,7 +5,7 @@ import org.backwind.inference.Monitor;
 /** A run's time limit, and its reports of progress. */
 final class Clock {
   private final long start = System.nanoTime();
-  final double limit;
+  private final double limit;
   private final Monitor monitor;
   private double fraction;
 

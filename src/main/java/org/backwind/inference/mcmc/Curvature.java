@@ -46,7 +46,7 @@ final class Curvature {
 
   private static final double HELD = 1e12;
   private static final int LANES = 8;
-  private static final double DIAGVAR = Double.parseDouble(System.getProperty("diagvar", "1"));
+
 
   private final JointDensity density;
   private final DensityEvaluator evaluator;
@@ -145,7 +145,8 @@ final class Curvature {
         for (int k = 0; k < inputs; k++) {
           into[owner[k]] += slope[j] * row[k] * slope[k];
         }
-        into[owner[j]] += DIAGVAR * (squaredSlope[j] - slope[j] * slope[j]) * row[j];
+        // E[slope²] exceeds E[slope]², which matters where a link bends within the posterior.
+        into[owner[j]] += (squaredSlope[j] - slope[j] * slope[j]) * row[j];
         precision.putRow(owner[j], into);
       }
     }
@@ -273,17 +274,7 @@ final class Curvature {
   }
 
   /** How the inputs and the prior's gradient change when each of some sets of coordinates steps. */
-  private static final class Differences {
-    final double[] steps;
-    final double[][] inputs;
-    final double[][] gradient;
-
-    Differences(double[] steps, double[][] inputs, double[][] gradient) {
-      this.steps = steps;
-      this.inputs = inputs;
-      this.gradient = gradient;
-    }
-  }
+  private record Differences(double[] steps, double[][] inputs, double[][] gradient) {}
 
   private Differences differences(double[] point, List<int[]> sets) {
     double[][] lanes = repeated(point);

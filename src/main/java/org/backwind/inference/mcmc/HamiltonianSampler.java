@@ -16,16 +16,15 @@ import org.backwind.model.density.Likelihood;
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
 final class HamiltonianSampler implements Sampler {
   /** Transitions between refreshes of the metric. A last window tunes the step size alone. */
-  private static final int[] WINDOWS = Arrays.stream(System.getProperty("windows", "6,10,18").split(",")).mapToInt(Integer::parseInt).toArray();
+  private static final int[] WINDOWS = {6, 10, 18};
 
   private static final int LAST_WINDOW = 12;
   private static final int MOST_STEPS = 128;
 
   /** A coordinate is slow if successive draws correlate by more than one less this. */
-  private static final double BRISK = Double.parseDouble(System.getProperty("brisk", "0.6"));
+  private static final double BRISK = 0.6;
 
   private static final int MOST_AXES = 8;
-  static final boolean DEBUG = Boolean.getBoolean("debug");
 
   private final Randomness random;
   private List<Mode> modes;
@@ -35,11 +34,11 @@ final class HamiltonianSampler implements Sampler {
   private List<Hamiltonian> kernels;
   private Metric metric;
   private List<Jumps.Axis> axes = List.of();
-  private double targetAcceptance = Double.parseDouble(System.getProperty("accept", "0.8"));
+  private double targetAcceptance = 0.8;
   private double stepSize;
 
   /** The mean length of a trajectory in whitened units. A quarter period, π/2, decorrelates a normal. */
-  private double duration = Double.parseDouble(System.getProperty("duration", "1.7"));
+  private double duration = 1.7;
 
   private long retiredEvaluations;
 
@@ -149,7 +148,6 @@ final class HamiltonianSampler implements Sampler {
     if (trace.walledShare() > 0.6) {
       duration /= 2;
     }
-    if (DEBUG) System.err.printf("  window %d: step %.3f dur %.2f acc %.2f retried %d div %d walled %d evals %d modes %d axes %d t %.3f%n", length, stepSize, duration, trace.tally().meanAcceptance(), trace.tally().retried, trace.tally().divergent, trace.tally().walled, evaluations(), modes.size(), axes.size(), clock.limit - clock.secondsLeft());
     return trace;
   }
 
@@ -172,7 +170,6 @@ final class HamiltonianSampler implements Sampler {
   /** A slow coordinate diffuses, so its mobility grows as the square of a trajectory's length. */
   private void lengthen(Trace trace, double[] mobility) {
     double least = Arrays.stream(mobility).filter(Double::isFinite).min().orElse(BRISK);
-    if (DEBUG) System.err.printf("    mobility %.3f%n", least);
     if (least < BRISK && trace.walledShare() < 0.2 && stepSize * MOST_STEPS > duration) {
       duration *= Math.min(2, Math.sqrt(BRISK / least));
     }

@@ -40,8 +40,6 @@ public final class McmcEngine {
           clock.report("finding modes", 0, Double.NaN);
           Target target = Target.of(model, sampling, random);
           Start start = target.start();
-          if (HamiltonianSampler.DEBUG)
-            System.err.printf("  start t %.3f%n", clock.limit - clock.secondsLeft());
           Map<String, double[]> steps = sampling.metropolisSteps();
           Sampler sampler =
               steps == null

@@ -78,7 +78,7 @@ final class ModeSearch {
     for (double[] start : starts) {
       held.stream().forEach(i -> start[i] = first.position()[i]);
     }
-    // Half of a normal's mass lies within this squared distance, which no other mode can share.
+    // A squared whitened distance, well inside the mode's own draws, at which two points count as one.
     double near = Math.max(1, density.dimension() / 20.0);
     Ascent.Peak[] peaks = new Ascent.Peak[starts.size()];
     Parallel.forEach(

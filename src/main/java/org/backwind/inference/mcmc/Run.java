@@ -12,7 +12,7 @@ final class Run {
   private static final int MOST_RETUNINGS = 5;
 
   /** The ESS for each transition below which retuning is worth its cost. */
-  private static final double SLOW = Double.parseDouble(System.getProperty("slow", "0.05"));
+  private static final double SLOW = 0.05;
 
   /** Above this R-hat the chains had not yet arrived, and their draws are thrown away on retuning. */
   private static final double UNSETTLED = 1.1;
@@ -59,7 +59,6 @@ final class Run {
       ess = assessment.leastEss();
       double shortfall = assessment.shortfall();
       Tally tally = recorder.tally();
-      if (HamiltonianSampler.DEBUG) System.err.printf("  check %d: ess %.0f rhat %.3f/%.3f acc %.2f retried %d div %d evals %d t %.3f %s%n", length, ess, assessment.greatestRhat(), assessment.rhatLimit(), tally.meanAcceptance(), tally.retried, tally.divergent, sampler.evaluations(), clock.limit - clock.secondsLeft(), assessment.failures().stream().findFirst().orElse(""));
 
       double allowed = DIVERGENT_SHARE * tally.transitions;
       // A divergence or two in a short stretch may be chance, which more draws will tell.

@@ -14,7 +14,7 @@ import org.backwind.model.expression.Expressions;
  */
 final class Links {
   /** The knee, in units of the data's sd over the prior's log sd. */
-  private static final double KNEE = Double.parseDouble(System.getProperty("knee", "1.5"));
+  private static final double KNEE = 2;
 
   private static final double[] ONE_SD = {0.158655, 0.5, 0.841345};
 
