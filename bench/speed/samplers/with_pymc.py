@@ -36,7 +36,8 @@ def _dot(matrix: Any, vector: Any) -> Any:
 
 def _scan(step: Any, sequences: list[Any]) -> Any:
     start = [pt.constant(value, dtype="float64") for value in (0, 1)]
-    return pytensor.scan(step, sequences, [*start, None, None], return_updates=False)[2:]
+    tensors = [pt.as_tensor(each) for each in sequences]
+    return pytensor.scan(step, tensors, [*start, None, None], return_updates=False)[2:]
 
 
 def build(model: Model) -> pm.Model:
