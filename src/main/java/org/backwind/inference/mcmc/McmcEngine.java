@@ -27,9 +27,7 @@ public final class McmcEngine {
    * @throws ModelException if a condition is impossible or cannot be solved exactly
    */
   public static void check(Model model) {
-    if (!model.conditions().isEmpty()) {
-      Space unused = new Space(model);
-    }
+    Space.check(model);
   }
 
   public static SampledPosterior solve(Model model, Sampling sampling, Monitor monitor) {
@@ -38,7 +36,7 @@ public final class McmcEngine {
           Clock clock = new Clock(sampling.maxSeconds(), monitor);
           Randomness random = new Randomness(sampling.seed());
           clock.report("finding modes", 0, Double.NaN);
-          Target target = Target.of(model, sampling, random);
+          Target target = Target.of(model, sampling, random, clock);
           Start start = target.start();
           Map<String, double[]> steps = sampling.metropolisSteps();
           Sampler sampler =

@@ -17,6 +17,7 @@ import org.backwind.model.density.JointDensity;
 final class ModeSearch {
   private static final int MOST_REFRESHES = 40;
   private static final int STEPS_PER_REFRESH = 15;
+  private static final int STEPS_FROM_AFAR = 100;
   private static final int LANES = 8;
   private static final int MOST_CANDIDATES = 12;
   private static final int MOST_MODES = 8;
@@ -34,9 +35,11 @@ final class ModeSearch {
   private final Curvature curvature;
   private final Ascent ascent;
   private final BitSet held;
+  private final Clock clock;
 
   /** @param held the coordinates that stay where they start */
-  ModeSearch(JointDensity density, BitSet held) {
+  ModeSearch(JointDensity density, BitSet held, Clock clock) {
+    this.clock = clock;
     this.density = density;
     curvature = new Curvature(density);
     ascent = new Ascent(density, 1);
@@ -59,7 +62,7 @@ final class ModeSearch {
           ascent.climb(List.of(position), metric, STEPS_PER_REFRESH, p -> false).get(0);
       position = peak.position();
       height = peak.logDensity();
-      if (!(height - before > tolerance) || refresh == MOST_REFRESHES) {
+      if (!(height - before > tolerance) || refresh == MOST_REFRESHES || clock.expired()) {
         return new Mode(position, height, metric);
       }
       metric.close();
@@ -88,9 +91,8 @@ final class ModeSearch {
               new Ascent(density, LANES)
                   .climb(
                       starts.subList(batch * LANES, (batch + 1) * LANES),
-                      first.metric(),
-                      100,
-                      p -> first.distance(p.position()) < near);
+                      first.metric(), STEPS_FROM_AFAR,
+                      p -> clock.expired() || first.distance(p.position()) < near);
           IntStream.range(0, LANES).forEach(lane -> peaks[batch * LANES + lane] = found.get(lane));
         });
     List<Mode> modes = new ArrayList<>(List.of(first));
@@ -108,8 +110,7 @@ final class ModeSearch {
                   other ->
                       new Mode(other.position(), 0, first.metric()).distance(peak.position())
                           < near);
-      if (promising
-          && !repeated
+      if (promising && !repeated && !clock.expired()
           && tried.size() < MOST_CANDIDATES
           && !known.test(peak.position())) {
         tried.add(peak);

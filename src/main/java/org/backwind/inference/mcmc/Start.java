@@ -30,11 +30,11 @@ record Start(JointDensity density, List<Mode> modes) {
   private static final double FEW_ENTRIES = 2e4;
   private static final int MOST_CENTRINGS = 12;
 
-  static Start find(Space space, Randomness random) {
+  static Start find(Space space, Randomness random, Clock clock) {
     JointDensity rough = new JointDensity(space, Likelihood.of(space.model()), Tuning.NONE).smoothed();
     int n = rough.dimension();
     double[] feasible = Feasibility.find(rough, random.source());
-    Mode first = new ModeSearch(rough, rough.parents(true)).climb(feasible, 2 + 0.05 * n);
+    Mode first = new ModeSearch(rough, rough.parents(true), clock).climb(feasible, 2 + 0.05 * n);
     Identifiability.check(rough, first.position());
     JointDensity density = rough.retuned(tuning(rough, first));
     first.metric().close();
@@ -42,17 +42,17 @@ record Start(JointDensity density, List<Mode> modes) {
     double[] position = Points.move(rough, density, List.of(first.position())).get(0);
     // The joint mode of a hierarchy lies in a funnel's neck. With coordinates that are centred anew
     // before each short climb, the parents go to the mode of their marginal instead, as in EM.
-    for (int round = 0; density.follows() && round < MOST_CENTRINGS; round++) {
+    for (int round = 0; density.follows() && round < MOST_CENTRINGS && !clock.expired(); round++) {
       JointDensity centred = Centring.about(density, List.of(position));
       double[] from = Points.move(density, centred, List.of(position)).get(0);
       density = centred;
-      position = new ModeSearch(centred, centred.parents(false)).nudge(from);
+      position = new ModeSearch(centred, centred.parents(false), clock).nudge(from);
       double[] step = Vectors.difference(position, from);
       if (centred.parents(true).stream().allMatch(i -> Math.abs(step[i]) < 0.05)) {
         break;
       }
     }
-    ModeSearch search = new ModeSearch(density, density.parents(true));
+    ModeSearch search = new ModeSearch(density, density.parents(true), clock);
     Mode best = search.climb(position, 0.5 + 0.01 * n);
     return new Start(density, search.explore(best, dispersed(rough, density, best, random)));
   }

@@ -20,18 +20,18 @@ record Target(Model model, Model sampled, Start start, @Nullable UnaryOperator<D
   /** A few hyperparameters need about this many times fewer gradients than a whole state does. */
   private static final double GAIN = 4;
 
-  static Target of(Model model, Sampling sampling, Randomness random) {
+  static Target of(Model model, Sampling sampling, Randomness random, Clock clock) {
     Collapsed collapsed = sampling.metropolisSteps() == null ? Collapsed.plan(model) : null;
     if (collapsed != null && collapsed.flopsPerEvaluation() < GAIN * collapsed.uncollapsedFlops()) {
       Model sampled = collapsed.hyperModel();
-      Start start = Start.find(new Space(sampled), random);
+      Start start = Start.find(new Space(sampled), random, clock);
       List<double[]> modes = start.modes().stream().map(Mode::position).toList();
       if (Points.values(start.density(), modes).stream().allMatch(collapsed::accurateAt)) {
         long seed = random.source().nextLong();
         return new Target(model, sampled, start, draws -> collapsed.complete(draws, seed));
       }
     }
-    return new Target(model, model, Start.find(new Space(model), random), null);
+    return new Target(model, model, Start.find(new Space(model), random, clock), null);
   }
 
   boolean collapses() {

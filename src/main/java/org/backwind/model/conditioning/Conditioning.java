@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Conditioning {
   /** The most joint states of categorical variables and roots that are summed out. */
-  public static final int MOST_STATES = 1024;
+  private static final int MOST_STATES = 1024;
+
+  /** Finding an order for k nonlinear conditions can take k³ steps. */
+  private static final int MOST_EQUATIONS = 100;
 
   private final Layout layout;
   private final Support support;
@@ -38,6 +41,7 @@ public final class Conditioning {
   private final List<Equation.Level> levels = new ArrayList<>();
   private final Set<Condition> walls = new LinkedHashSet<>();
   private final Set<String> involved = new HashSet<>();
+  private final Map<Expression, Set<Integer>> supports = new HashMap<>();
   private double states;
   private boolean singular;
 
@@ -55,8 +59,13 @@ public final class Conditioning {
     for (Condition condition : model.conditions()) {
       Expression side = side(condition);
       if (side != null && !linear.offer(condition, side)) {
-        if (Slopes.support(Slopes.of(side, layout)).isEmpty()) {
+        if (Slopes.support(Slopes.of(side, layout)).isEmpty()
+            || (equations.size() >= MOST_EQUATIONS && condition instanceof Condition.Inequality)) {
           walls.add(condition);
+        } else if (equations.size() >= MOST_EQUATIONS) {
+          throw new ModelException(
+              condition.pointer(),
+              "A job may have at most " + MOST_EQUATIONS + " nonlinear conditions. Write those of one form as a single condition on vectors.");
         } else {
           equations.add(equation(condition, side));
         }
@@ -109,7 +118,7 @@ public final class Conditioning {
       Set<Integer> taken = new HashSet<>(fixed);
       for (int other = 0; other < open.size(); other++) {
         if (other != k) {
-          taken.addAll(Slopes.support(Slopes.of(open.get(other).side(), layout)));
+          taken.addAll(supports.computeIfAbsent(open.get(other).side(), side -> Slopes.support(Slopes.of(side, layout))));
         }
       }
       Solution solution = best(open.get(k), taken, k == equations.size());

@@ -29,6 +29,8 @@ final class LinearConditions {
   /** Solving k sums together costs k³ in every step. Inequalities past this many become walls. */
   private static final int MOST_LEVELS = 48;
 
+  private static final int MOST_SUMS = 500;
+
   /** {@code lower ≤ Σ slope · element ≤ upper}: one value of a condition. */
   private record Row(List<Condition> sources, Slopes slopes, double lower, double upper) {
     int[] elements() {
@@ -60,7 +62,7 @@ final class LinearConditions {
       return false;
     }
     Map<String, double[]> zeros = new HashMap<>();
-    layout.variables().forEach(v -> zeros.put(v.name(), new double[v.size()]));
+    layout.variables().stream().filter(v -> names.contains(v.name())).forEach(v -> zeros.put(v.name(), new double[v.size()]));
     double[] constant = Expressions.evaluate(side, zeros);
     for (int i = 0; i < slopes.length; i++) {
       double level = 0 - constant[i];
@@ -101,8 +103,17 @@ final class LinearConditions {
         Slopes.support(open.stream().map(Row::slopes).toArray(Slopes[]::new)).stream()
             .mapToInt(Integer::intValue)
             .toArray();
+    if (open.stream().filter(Row::exact).count() > MOST_SUMS) {
+      throw new ModelException(
+          open.get(MOST_SUMS).sources.get(0).pointer(),
+          "The sampler can hold at most " + MOST_SUMS + " sums exactly. Give them a tolerance instead, as in \"c ~ normal(f, sd)\".");
+    }
     RowSpace space = new RowSpace();
     for (Row row : open) {
+      if (!row.exact() && sums.size() >= MOST_LEVELS) {
+        unsolved.addAll(row.sources);
+        continue;
+      }
       double[] weights = row.slopes.dense(columns);
       double[] range = support.range(columns, weights);
       if (row.upper <= range[0] || row.lower >= range[1]) {
@@ -117,7 +128,7 @@ final class LinearConditions {
             space.add(weights, row.lower),
             space.levelScale() * Math.sqrt(Vectors.dot(weights, weights)));
       } else if (row.lower > range[0] || row.upper < range[1]) {
-        if (sums.size() < MOST_LEVELS && space.add(weights)) {
+        if (space.add(weights)) {
           addLevel(row, Math.max(row.lower, range[0]), Math.min(row.upper, range[1]));
         } else {
           unsolved.addAll(row.sources);

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import org.backwind.model.ModelException;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Elementwise;
 import org.backwind.model.expression.Expression;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * enters linearly with a known coefficient, and NaN for one that enters in any other way.
  */
 record Slopes(TreeMap<Integer, Double> byElement) {
+  /** Bounds the memory of one analysis, to about 300 MB. */
+  private static final long MOST_ENTRIES = 4_000_000;
+
   private static Slopes none() {
     return new Slopes(new TreeMap<>());
   }
@@ -35,16 +39,17 @@ record Slopes(TreeMap<Integer, Double> byElement) {
   static Slopes[] of(Expression expression, Layout layout) {
     Map<Expression, Slopes[]> known = new IdentityHashMap<>();
     Slopes[] last = {};
+    long[] entries = {0};
     for (Expression node : Expressions.nodes(List.of(expression))) {
       List<Slopes[]> arguments =
           node.arguments().stream().map(a -> Objects.requireNonNull(known.get(a))).toList();
-      last = of(node, arguments, layout);
+      last = of(node, arguments, layout, entries);
       known.put(node, last);
     }
     return last;
   }
 
-  private static Slopes[] of(Expression node, List<Slopes[]> arguments, Layout layout) {
+  private static Slopes[] of(Expression node, List<Slopes[]> arguments, Layout layout, long[] entries) {
     if (node instanceof Gather gather) {
       Slopes[] all = arguments.stream().flatMap(Arrays::stream).toArray(Slopes[]::new);
       return Arrays.stream(gather.positions()).mapToObj(p -> all[p]).toArray(Slopes[]::new);
@@ -68,6 +73,13 @@ record Slopes(TreeMap<Integer, Double> byElement) {
         }
       }
       result[i] = slopes;
+      entries[0] += 1 + slopes.byElement.size();
+      if (entries[0] > MOST_ENTRIES) {
+        throw new ModelException(
+            "/conditions",
+            "A condition is too large to solve: its parts depend on elements in more than " + MOST_ENTRIES
+                + " ways. Give it a tolerance instead, as in \"c ~ normal(f, sd)\".");
+      }
     }
     return result;
   }

@@ -62,6 +62,13 @@ public final class Space {
             .toList();
   }
 
+  /** @throws ModelException as the constructor does */
+  public static void check(Model model) {
+    if (!model.conditions().isEmpty()) {
+      var unused = new Space(model);
+    }
+  }
+
   private static boolean isDiscrete(Variable variable) {
     return variable.prior().family() == Family.CATEGORICAL;
   }
