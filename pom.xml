@@ -392,9 +392,21 @@
         <postgres.platform>windows-amd64</postgres.platform>
       </properties>
     </profile>
-    <!-- ./mvnw -Plint clean compile: format, Error Prone and NullAway. -->
+    <!-- ./mvnw -Plint clean test-compile: format and Error Prone on all code, NullAway on the source. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <error-prone>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true -Xep:ArrayRecordComponent:OFF -XepExcludedPaths:.*/generated-sources/.*</error-prone>
+      </properties>
+      <dependencies>
+        <!-- The PostgreSQL driver's classes carry these annotations, and javac warns if it cannot read them. -->
+        <dependency>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+          <version>3.49.5</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
@@ -411,14 +423,32 @@
           </plugin>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs combine.children="append">
+                    <arg>${error-prone} -Xep:NullAway:ERROR</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compilerArgs combine.children="append">
+                    <arg>${error-prone} -Xep:NullAway:OFF</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
             <configuration>
               <fork>true</fork>
               <showWarnings>true</showWarnings>
               <compilerArgs>
                 <arg>-Werror</arg>
+                <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:ArrayRecordComponent:OFF -XepExcludedPaths:.*/generated-sources/.*</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>

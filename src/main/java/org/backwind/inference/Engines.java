@@ -17,7 +17,11 @@ import org.backwind.model.gaussian.Gaussianity;
 public final class Engines {
   private Engines() {}
 
-  /** @throws ModelException if the engine that is asked for cannot solve the model */
+  /**
+   * Refuses, before it is queued, a job that is sure to fail.
+   *
+   * @throws ModelException if the engine that is asked for cannot solve the model
+   */
   public static void check(Model model, Engine engine, Sampling sampling) {
     if (exact(model, engine, sampling)) {
       AnalyticEngine.check(model);
@@ -34,22 +38,30 @@ public final class Engines {
   }
 
   public static Posterior solve(Model model, Engine engine, Sampling sampling, Monitor monitor) {
-    return exact(model, engine, sampling) ? AnalyticEngine.solve(model, monitor) : McmcEngine.solve(model, sampling, monitor);
+    return exact(model, engine, sampling)
+        ? AnalyticEngine.solve(model, monitor)
+        : McmcEngine.solve(model, sampling, monitor);
   }
 
   /** The posterior whose {@link Posterior#state()} was stored. */
   public static Posterior restore(Model model, Map<String, DataArray> state) {
-    return SampledPosterior.wrote(state) ? SampledPosterior.restore(model, state) : AnalyticEngine.restore(model, state);
+    return SampledPosterior.wrote(state)
+        ? SampledPosterior.restore(model, state)
+        : AnalyticEngine.restore(model, state);
   }
 
   /** An estimate of the most memory that solving takes, in the heap and off it. */
   public static long memoryBytes(Model model, Engine engine, Sampling sampling) {
-    return exact(model, engine, sampling) ? AnalyticEngine.memoryBytes(model) : McmcEngine.memoryBytes(model, sampling);
+    return exact(model, engine, sampling)
+        ? AnalyticEngine.memoryBytes(model)
+        : McmcEngine.memoryBytes(model, sampling);
   }
 
   /** The part of {@link #memoryBytes} that lies in the heap: a sampler's draws. */
   public static long heapBytes(Model model, Engine engine, Sampling sampling) {
-    return exact(model, engine, sampling) ? 0 : (long) (Double.BYTES * McmcEngine.drawValues(model, sampling));
+    return exact(model, engine, sampling)
+        ? 0
+        : (long) (Double.BYTES * McmcEngine.drawValues(model, sampling));
   }
 
   /** Whether the analytic engine takes the job. */
@@ -60,7 +72,10 @@ public final class Engines {
     String obstacle = Gaussianity.obstacle(model);
     if (obstacle != null && engine == Engine.ANALYTIC) {
       throw new ModelException(
-          "/engine", "The analytic engine needs a Gaussian posterior, but " + obstacle + ". Use \"auto\" or \"mcmc\".");
+          "/engine",
+          "The analytic engine needs a Gaussian posterior, but "
+              + obstacle
+              + ". Use \"auto\" or \"mcmc\".");
     }
     return obstacle == null;
   }

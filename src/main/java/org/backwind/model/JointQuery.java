@@ -20,7 +20,7 @@ public record JointQuery(
    * A variable, total or quantity of one job that the query uses.
    *
    * @param name such as {@code jan.UK}
-   * @param job its position in {@code jobs}
+   * @param job its job's position in the query
    * @param member its name within the job, such as {@code UK}
    * @param expression over that job's variables
    */

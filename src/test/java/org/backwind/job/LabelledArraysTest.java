@@ -37,7 +37,7 @@ class LabelledArraysTest {
     List<String> names = new ArrayList<>();
     Map<String, DataArray> coordinates = new HashMap<>();
     IntStream.Builder shape = IntStream.builder();
-    for (String dimension : dimensions.split(" ")) {
+    for (String dimension : dimensions.split(" ", -1)) {
       String[] parts = dimension.split("[=:]", 2);
       boolean labelled = dimension.contains("=");
       names.add(parts[0]);

@@ -71,7 +71,9 @@ final class Assessment {
    */
   double rhatLimit() {
     ChiSquaredDistribution chance = ChiSquaredDistribution.of(2 * Ensemble.CHAINS - 1);
-    double gap = chance.inverseSurvivalProbability(0.05 / Math.max(1, watched.size())) - chance.inverseSurvivalProbability(0.05);
+    double gap =
+        chance.inverseSurvivalProbability(0.05 / Math.max(1, watched.size()))
+            - chance.inverseSurvivalProbability(0.05);
     return RHAT + gap / (2 * Math.max(LEAST_CALIBRATED_ESS, targetEss));
   }
 
@@ -94,8 +96,16 @@ final class Assessment {
               targetEss));
     }
     if (!(greatestRhat() <= rhatLimit())) {
-      Watched worst = Collections.max(watched, Comparator.comparingDouble(element -> element.statistics.rhat()));
-      failures.add(String.format(Locale.ROOT, "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.", worst.name, greatestRhat(), rhatLimit()));
+      Watched worst =
+          Collections.max(
+              watched, Comparator.comparingDouble(element -> element.statistics.rhat()));
+      failures.add(
+          String.format(
+              Locale.ROOT,
+              "The chains disagree about %s: its R-hat is %.3f, above the limit of %.3f.",
+              worst.name,
+              greatestRhat(),
+              rhatLimit()));
     }
     return failures;
   }

@@ -70,7 +70,9 @@ final class Chains {
    * @param logCorrection all of the log acceptance ratio but for the change in density
    */
   boolean test(int chain, double logCorrection) {
-    boolean accepted = Math.log(random.uniform()) < proposed.logDensity[chain] - current.logDensity[chain] + logCorrection;
+    boolean accepted =
+        Math.log(random.uniform())
+            < proposed.logDensity[chain] - current.logDensity[chain] + logCorrection;
     if (accepted) {
       Vectors.copy(proposed.position[chain], current.position[chain]);
       Vectors.copy(proposed.gradient[chain], current.gradient[chain]);

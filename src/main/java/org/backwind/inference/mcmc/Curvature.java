@@ -47,7 +47,6 @@ final class Curvature {
   private static final double HELD = 1e12;
   private static final int LANES = 8;
 
-
   private final JointDensity density;
   private final DensityEvaluator evaluator;
   private final int n;

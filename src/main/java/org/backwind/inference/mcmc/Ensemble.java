@@ -10,20 +10,25 @@ import org.backwind.model.density.Signals;
 
 /** All the chains on one density, in groups that each keep to one thread. */
 final class Ensemble {
-  /** The groups and their size are fixed, so that a seed gives one answer on any number of threads. */
+  /**
+   * The groups and their size are fixed, so that a seed gives one answer on any number of threads.
+   */
   static final int GROUPS = 2;
 
   static final int CHAINS_PER_GROUP = 8;
   static final int CHAINS = GROUPS * CHAINS_PER_GROUP;
 
-  /** How far single precision may move a whitened gradient. Past it, the steps would have to shrink. */
+  /**
+   * How far single precision may move a whitened gradient. Past it, the steps would have to shrink.
+   */
   private static final double GRADIENT_ERROR = 1e-2;
 
   private final List<Chains> groups = new ArrayList<>();
 
   Ensemble(JointDensity density, List<double[]> positions, Randomness random) {
     for (int first = 0; first < CHAINS; first += CHAINS_PER_GROUP) {
-      groups.add(new Chains(density, positions.subList(first, first + CHAINS_PER_GROUP), random.branch()));
+      groups.add(
+          new Chains(density, positions.subList(first, first + CHAINS_PER_GROUP), random.branch()));
     }
   }
 
@@ -40,7 +45,9 @@ final class Ensemble {
     return groups.stream().mapToLong(chains -> chains.evaluator.evaluations()).sum();
   }
 
-  /** Takes gradients from a single-precision copy, if it is accurate enough where the chains are. */
+  /**
+   * Takes gradients from a single-precision copy, if it is accurate enough where the chains are.
+   */
   void approximateWith(Signals copy, Metric metric) {
     double squaredError = 0;
     for (Chains chains : groups) {
@@ -48,7 +55,10 @@ final class Ensemble {
       chains.evaluator.evaluate(chains.current.position, null, chains.proposed.gradient);
       for (int chain = 0; chain < chains.count(); chain++) {
         double[] error =
-            Matrix.transformed(metric::pull, Vectors.difference(chains.proposed.gradient[chain], chains.current.gradient[chain]));
+            Matrix.transformed(
+                metric::pull,
+                Vectors.difference(
+                    chains.proposed.gradient[chain], chains.current.gradient[chain]));
         squaredError += Vectors.dot(error, error) / CHAINS;
       }
     }

@@ -8,9 +8,10 @@ import org.backwind.linalg.Vectors;
 /**
  * One transition of Hamiltonian Monte Carlo for a group of chains, which share its length and step.
  *
- * <p>A trajectory that blows up is run again with a shorter step, so that chains can enter and leave a
- * region that is stiffer than the rest. This is delayed rejection (Modi, Barnett and Carpenter 2023): it
- * is reversible because the second proposal counts only if the long step blows up on the way back too.
+ * <p>A trajectory that blows up is run again with a shorter step, so that chains can enter and
+ * leave a region that is stiffer than the rest. This is delayed rejection (Modi, Barnett and
+ * Carpenter 2023): it is reversible because the second proposal counts only if the long step blows
+ * up on the way back too.
  */
 final class Hamiltonian {
   /** The error in energy that marks a divergence, as in Stan. */
@@ -41,7 +42,9 @@ final class Hamiltonian {
     error = new double[chains.count()];
   }
 
-  /** @param retry false while the step size is still far from right */
+  /**
+   * @param retry false while the step size is still far from right
+   */
   Tally transition(Metric metric, double step, int steps, boolean retry) {
     Arrays.stream(drawn).forEach(chains.random::fillNormal);
     integrate(metric, step, steps, chains.current, drawn, chains.proposed);
@@ -66,21 +69,30 @@ final class Hamiltonian {
   }
 
   private void retry(Metric metric, double step, int steps, BitSet again, Tally tally) {
-    integrate(metric, step / REFINEMENT, steps * REFINEMENT, chains.current, drawn, chains.proposed);
-    tally.divergent = again.stream().filter(chain -> !walled(chain) && !(error[chain] < DIVERGENCE)).count();
+    integrate(
+        metric, step / REFINEMENT, steps * REFINEMENT, chains.current, drawn, chains.proposed);
+    tally.divergent =
+        again.stream().filter(chain -> !walled(chain) && !(error[chain] < DIVERGENCE)).count();
     double[] fineHeating = heating.clone();
     for (int chain = 0; chain < chains.count(); chain++) {
       Vectors.copy(momentum[chain], drawn[chain]);
       Vectors.scale(-1, drawn[chain]);
     }
-    integrate(metric, step, steps, chains.proposed, drawn, new Chains.State(chains.count(), work[0].length));
+    integrate(
+        metric,
+        step,
+        steps,
+        chains.proposed,
+        drawn,
+        new Chains.State(chains.count(), work[0].length));
     again.stream()
         .filter(chain -> !walled(chain) && !(error[chain] < RETRY))
         .forEach(chain -> tally.accepted += chains.test(chain, -fineHeating[chain]) ? 1 : 0);
   }
 
   /** Leapfrog steps in the whitened space, with the density itself evaluated only at the end. */
-  private void integrate(Metric metric, double step, int steps, Chains.State from, double[][] start, Chains.State to) {
+  private void integrate(
+      Metric metric, double step, int steps, Chains.State from, double[][] start, Chains.State to) {
     for (int chain = 0; chain < chains.count(); chain++) {
       Vectors.copy(start[chain], momentum[chain]);
       Vectors.copy(from.position[chain], to.position[chain]);
@@ -96,7 +108,9 @@ final class Hamiltonian {
       kick(metric, to.gradient, left == 0 ? step / 2 : step);
     }
     for (int chain = 0; chain < chains.count(); chain++) {
-      heating[chain] = (Vectors.dot(momentum[chain], momentum[chain]) - Vectors.dot(start[chain], start[chain])) / 2;
+      heating[chain] =
+          (Vectors.dot(momentum[chain], momentum[chain]) - Vectors.dot(start[chain], start[chain]))
+              / 2;
       error[chain] = heating[chain] + from.logDensity[chain] - to.logDensity[chain];
     }
   }

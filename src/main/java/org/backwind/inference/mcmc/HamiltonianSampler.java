@@ -37,7 +37,10 @@ final class HamiltonianSampler implements Sampler {
   private double targetAcceptance = 0.8;
   private double stepSize;
 
-  /** The mean length of a trajectory in whitened units. A quarter period, π/2, decorrelates a normal. */
+  /**
+   * The mean length of a trajectory in whitened units. A quarter period, π/2, decorrelates a
+   * normal.
+   */
   private double duration = 1.7;
 
   private long retiredEvaluations;
@@ -54,11 +57,16 @@ final class HamiltonianSampler implements Sampler {
     density = smoothed;
     curvature = new Curvature(smoothed);
     ensemble = new Ensemble(smoothed.whole(), positions, random);
-    kernels = IntStream.range(0, Ensemble.GROUPS).mapToObj(group -> new Hamiltonian(ensemble.group(group))).toList();
+    kernels =
+        IntStream.range(0, Ensemble.GROUPS)
+            .mapToObj(group -> new Hamiltonian(ensemble.group(group)))
+            .toList();
     metric = structuralMetric(positions);
     axes = List.of();
     if (smoothed.space().singular()) {
-      aim(metric.variances(), IntStream.range(0, smoothed.dimension()).filter(smoothed::conditioned).boxed().toList());
+      aim(
+          metric.variances(),
+          IntStream.range(0, smoothed.dimension()).filter(smoothed::conditioned).boxed().toList());
     }
     Likelihood likelihood = smoothed.likelihood();
     if (likelihood != null) {
@@ -81,7 +89,8 @@ final class HamiltonianSampler implements Sampler {
     // Jittering the length breaks up periodic orbits.
     double length = duration * (0.5 + chains.random.uniform());
     int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
-    Tally tally = kernels.get(group).transition(metric, Math.min(step, length / steps), steps, retry);
+    Tally tally =
+        kernels.get(group).transition(metric, Math.min(step, length / steps), steps, retry);
     if (modes.size() > 1) {
       Jumps.betweenModes(chains, modes);
     }
@@ -122,7 +131,10 @@ final class HamiltonianSampler implements Sampler {
       aim(
           Trace.variances(trace.positions()),
           IntStream.range(0, mobility.length)
-              .filter(i -> !(mobility[i] > BRISK / 2) || (density.space().singular() && density.conditioned(i)))
+              .filter(
+                  i ->
+                      !(mobility[i] > BRISK / 2)
+                          || (density.space().singular() && density.conditioned(i)))
               .boxed()
               .sorted(Comparator.comparingDouble(i -> mobility[i]))
               .limit(MOST_AXES)
@@ -131,10 +143,15 @@ final class HamiltonianSampler implements Sampler {
     }
   }
 
-  /** Moves the chains while each group tunes its own step size, so that neither waits for the other. */
+  /**
+   * Moves the chains while each group tunes its own step size, so that neither waits for the other.
+   */
   private Trace window(int length, boolean retry, Clock clock) {
     Trace trace = new Trace(length, density.dimension());
-    List<StepSize> steps = Stream.generate(() -> new StepSize(stepSize, targetAcceptance, duration)).limit(Ensemble.GROUPS).toList();
+    List<StepSize> steps =
+        Stream.generate(() -> new StepSize(stepSize, targetAcceptance, duration))
+            .limit(Ensemble.GROUPS)
+            .toList();
     Parallel.forEach(
         Ensemble.GROUPS,
         group -> {
@@ -144,14 +161,19 @@ final class HamiltonianSampler implements Sampler {
             trace.record(i, group, ensemble.group(group), tally);
           }
         });
-    stepSize = Math.exp(steps.stream().mapToDouble(step -> Math.log(step.settled())).average().orElseThrow());
+    stepSize =
+        Math.exp(
+            steps.stream().mapToDouble(step -> Math.log(step.settled())).average().orElseThrow());
     if (trace.walledShare() > 0.6) {
       duration /= 2;
     }
     return trace;
   }
 
-  /** @param settled whether the chains were in the posterior throughout, so that their spread is its own */
+  /**
+   * @param settled whether the chains were in the posterior throughout, so that their spread is its
+   *     own
+   */
   private void refresh(Trace trace, boolean settled) {
     metric.close();
     metric = structuralMetric(trace.sample(4 * Ensemble.CHAINS));
@@ -163,8 +185,14 @@ final class HamiltonianSampler implements Sampler {
   /** With several modes, the mean of their precisions, which is stiff enough for each. */
   private Metric structuralMetric(List<double[]> points) {
     Map<Integer, List<double[]>> byMode =
-        points.stream().collect(Collectors.groupingBy(p -> modes.size() == 1 ? 0 : Mode.nearest(modes, p), TreeMap::new, Collectors.toList()));
-    return DenseMetric.mean(byMode.values().stream().map(own -> curvature.at(own, new BitSet())).toList());
+        points.stream()
+            .collect(
+                Collectors.groupingBy(
+                    p -> modes.size() == 1 ? 0 : Mode.nearest(modes, p),
+                    TreeMap::new,
+                    Collectors.toList()));
+    return DenseMetric.mean(
+        byMode.values().stream().map(own -> curvature.at(own, new BitSet())).toList());
   }
 
   /** A slow coordinate diffuses, so its mobility grows as the square of a trajectory's length. */
@@ -176,18 +204,28 @@ final class HamiltonianSampler implements Sampler {
   }
 
   private void aim(double[] variances, List<Integer> coordinates) {
-    axes = coordinates.stream().filter(i -> variances[i] > 0).map(i -> new Jumps.Axis(i, Math.sqrt(variances[i]))).toList();
+    axes =
+        coordinates.stream()
+            .filter(i -> variances[i] > 0)
+            .map(i -> new Jumps.Axis(i, Math.sqrt(variances[i])))
+            .toList();
   }
 
   private void recentre() {
     JointDensity centred = Centring.about(density, ensemble.positions());
     if (modes.size() > 1) {
       Curvature own = new Curvature(centred);
-      List<double[]> moved = Points.move(density, centred, modes.stream().map(Mode::position).toList());
+      List<double[]> moved =
+          Points.move(density, centred, modes.stream().map(Mode::position).toList());
       List<Mode> before = modes;
       modes =
           IntStream.range(0, moved.size())
-              .mapToObj(k -> new Mode(moved.get(k), before.get(k).logDensity(), own.at(List.of(moved.get(k)), new BitSet())))
+              .mapToObj(
+                  k ->
+                      new Mode(
+                          moved.get(k),
+                          before.get(k).logDensity(),
+                          own.at(List.of(moved.get(k)), new BitSet())))
               .toList();
     }
     retiredEvaluations = evaluations();

@@ -12,8 +12,8 @@ final class Jumps {
   private Jumps() {}
 
   /**
-   * Carries each chain to the matching point of another mode: u′ = m′ + S′ S⁻¹ (u − m). The move back
-   * exists only if that point is nearest to the new mode.
+   * Carries each chain to the matching point of another mode: u′ = m′ + S′ S⁻¹ (u − m). The move
+   * back exists only if that point is nearest to the new mode.
    */
   static void betweenModes(Chains chains, List<Mode> modes) {
     double[] logCorrection = new double[chains.count()];
@@ -25,9 +25,13 @@ final class Jumps {
       Mode from = modes.get(here);
       Mode to = modes.get(there);
       Vectors.copy(to.position(), proposal);
-      Vectors.addScaled(1, Matrix.transformed(to.metric()::colour, from.whiten(position)), proposal);
+      Vectors.addScaled(
+          1, Matrix.transformed(to.metric()::colour, from.whiten(position)), proposal);
       boolean reversible = Mode.nearest(modes, proposal) == there;
-      logCorrection[chain] = reversible ? to.metric().logVolume() - from.metric().logVolume() : Double.NEGATIVE_INFINITY;
+      logCorrection[chain] =
+          reversible
+              ? to.metric().logVolume() - from.metric().logVolume()
+              : Double.NEGATIVE_INFINITY;
     }
     chains.evaluate(chains.proposed);
     for (int chain = 0; chain < chains.count(); chain++) {
@@ -36,8 +40,8 @@ final class Jumps {
   }
 
   /**
-   * Steps along axes picked at random. The step's scale is log-uniform, from a fraction of the sd up to
-   * several sds or the prior's own, so that it suits a spike as well as a long tail.
+   * Steps along axes picked at random. The step's scale is log-uniform, from a fraction of the sd
+   * up to several sds or the prior's own, so that it suits a spike as well as a long tail.
    */
   static void along(Chains chains, List<Axis> axes, int moves) {
     Randomness random = chains.random;
@@ -47,7 +51,8 @@ final class Jumps {
             Axis axis = axes.get(random.source().nextInt(axes.size()));
             double least = 0.3 * axis.sd;
             double most = Math.max(4 * axis.sd, random.uniform() < 0.3 ? 2 : 0);
-            proposal[axis.coordinate] += least * Math.pow(most / least, random.uniform()) * random.normal();
+            proposal[axis.coordinate] +=
+                least * Math.pow(most / least, random.uniform()) * random.normal();
           });
     }
     if (moves > 0) {

@@ -24,6 +24,8 @@ public final class McmcEngine {
   private McmcEngine() {}
 
   /**
+   * Plans the conditions without sampling.
+   *
    * @throws ModelException if a condition is impossible or cannot be solved exactly
    */
   public static void check(Model model) {

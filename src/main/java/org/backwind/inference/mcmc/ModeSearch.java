@@ -37,7 +37,9 @@ final class ModeSearch {
   private final BitSet held;
   private final Clock clock;
 
-  /** @param held the coordinates that stay where they start */
+  /**
+   * @param held the coordinates that stay where they start
+   */
   ModeSearch(JointDensity density, BitSet held, Clock clock) {
     this.clock = clock;
     this.density = density;
@@ -81,7 +83,8 @@ final class ModeSearch {
     for (double[] start : starts) {
       held.stream().forEach(i -> start[i] = first.position()[i]);
     }
-    // A squared whitened distance, well inside the mode's own draws, at which two points count as one.
+    // A squared whitened distance, well inside the mode's own draws, at which two points count as
+    // one.
     double near = Math.max(1, density.dimension() / 20.0);
     Ascent.Peak[] peaks = new Ascent.Peak[starts.size()];
     Parallel.forEach(
@@ -91,7 +94,8 @@ final class ModeSearch {
               new Ascent(density, LANES)
                   .climb(
                       starts.subList(batch * LANES, (batch + 1) * LANES),
-                      first.metric(), STEPS_FROM_AFAR,
+                      first.metric(),
+                      STEPS_FROM_AFAR,
                       p -> clock.expired() || first.distance(p.position()) < near);
           IntStream.range(0, LANES).forEach(lane -> peaks[batch * LANES + lane] = found.get(lane));
         });
@@ -110,7 +114,9 @@ final class ModeSearch {
                   other ->
                       new Mode(other.position(), 0, first.metric()).distance(peak.position())
                           < near);
-      if (promising && !repeated && !clock.expired()
+      if (promising
+          && !repeated
+          && !clock.expired()
           && tried.size() < MOST_CANDIDATES
           && !known.test(peak.position())) {
         tried.add(peak);
@@ -130,7 +136,8 @@ final class ModeSearch {
 
   private Mode released(Mode mode) {
     mode.metric().close();
-    return new Mode(mode.position(), mode.logDensity(), curvature.at(List.of(mode.position()), new BitSet()));
+    return new Mode(
+        mode.position(), mode.logDensity(), curvature.at(List.of(mode.position()), new BitSet()));
   }
 
   /** Whether the straight path to a mode that is not much higher crosses no valley. */
@@ -144,6 +151,7 @@ final class ModeSearch {
     double[] heights = new double[LANES];
     new DensityEvaluator(density, LANES).evaluate(path, heights, null);
     double floor = Math.min(known.logDensity(), other.logDensity()) - SHALLOW;
-    return other.logDensity() < known.logDensity() + 1 && Arrays.stream(heights).allMatch(height -> height > floor);
+    return other.logDensity() < known.logDensity() + 1
+        && Arrays.stream(heights).allMatch(height -> height > floor);
   }
 }

@@ -60,8 +60,10 @@ final class Recorder {
               t++) {
             tallies[group].add(sampler.transition(group));
             if (t % stride == 0) {
-              int[] states = chains.evaluator.states(chains.current.position, chains.random.source());
-              List<Map<String, double[]>> values = chains.evaluator.values(chains.current.position, states);
+              int[] states =
+                  chains.evaluator.states(chains.current.position, chains.random.source());
+              List<Map<String, double[]>> values =
+                  chains.evaluator.values(chains.current.position, states);
               IntStream.range(0, own.size()).forEach(lane -> own.get(lane).add(values.get(lane)));
             }
             if (group == 0) {

@@ -14,13 +14,17 @@ final class Run {
   /** The ESS for each transition below which retuning is worth its cost. */
   private static final double SLOW = 0.05;
 
-  /** Above this R-hat the chains had not yet arrived, and their draws are thrown away on retuning. */
+  /**
+   * Above this R-hat the chains had not yet arrived, and their draws are thrown away on retuning.
+   */
   private static final double UNSETTLED = 1.1;
 
   /** A run gives up once it would need this many times the time that is left. */
   private static final double HOPELESS = 20;
 
-  /** Lengths of each chain: the least that shows anything, and that from which a run may give up. */
+  /**
+   * Lengths of each chain: the least that shows anything, and that from which a run may give up.
+   */
   private static final int SHORTEST = 64;
 
   private static final int LONG = 4096;
@@ -46,7 +50,9 @@ final class Run {
   }
 
   private static Recorder recorder(Target target, int targetEss) {
-    return new Recorder(target.sampled().variables(), McmcEngine.mostDraws(target.model(), targetEss) / Ensemble.CHAINS);
+    return new Recorder(
+        target.sampled().variables(),
+        McmcEngine.mostDraws(target.model(), targetEss) / Ensemble.CHAINS);
   }
 
   SampledPosterior sample() {
@@ -62,9 +68,12 @@ final class Run {
 
       double allowed = DIVERGENT_SHARE * tally.transitions;
       // A divergence or two in a short stretch may be chance, which more draws will tell.
-      boolean diverging = tally.divergent > allowed && (tally.divergent > 2 + 2 * allowed || shortfall < 0.7);
+      boolean diverging =
+          tally.divergent > allowed && (tally.divergent > 2 + 2 * allowed || shortfall < 0.7);
       boolean slow = ess < SLOW * tally.transitions && shortfall > 3;
-      if (!clock.expired() && (diverging ? retuningsForDivergence++ : slow ? retuningsForMixing++ : MOST_RETUNINGS) < MOST_RETUNINGS) {
+      if (!clock.expired()
+          && (diverging ? retuningsForDivergence++ : slow ? retuningsForMixing++ : MOST_RETUNINGS)
+              < MOST_RETUNINGS) {
         clock.report("retuning", 0, ess);
         sampler.retune(diverging, Math.min(length, LONG), clock);
         if (!clock.expired() && (diverging || !(assessment.greatestRhat() < UNSETTLED))) {
@@ -75,7 +84,11 @@ final class Run {
         continue;
       }
       boolean stuck = ess < 2 * Ensemble.CHAINS && length > 8 * LONG;
-      boolean hopeless = length >= LONG && (stuck || length * (shortfall - 1) * secondsPerTransition > HOPELESS * clock.secondsLeft());
+      boolean hopeless =
+          length >= LONG
+              && (stuck
+                  || length * (shortfall - 1) * secondsPerTransition
+                      > HOPELESS * clock.secondsLeft());
       boolean stop = clock.expired() || hopeless || length >= LONGEST;
       if (stop || (shortfall <= 1 && (tally.divergent <= allowed || diverging))) {
         if (target.collapses()) {
@@ -88,7 +101,9 @@ final class Run {
           return finish(draws, assessment);
         }
       }
-      length = (int) Math.min(LONGEST, Math.ceil(length * Math.min(4, Math.max(1.15, 1.08 * shortfall))));
+      length =
+          (int)
+              Math.min(LONGEST, Math.ceil(length * Math.min(4, Math.max(1.15, 1.08 * shortfall))));
     }
   }
 
@@ -97,7 +112,13 @@ final class Run {
     int before = recorder.transitions();
     double secondsBefore = clock.secondsLeft();
     double needed = Math.max(length, ess > 0 ? before * targetEss / ess : 2.0 * length);
-    recorder.extendTo(length, sampler, clock, done -> clock.report("sampling", 0.3 + 0.68 * done / needed, before > 0 ? ess * done / before : ess));
+    recorder.extendTo(
+        length,
+        sampler,
+        clock,
+        done ->
+            clock.report(
+                "sampling", 0.3 + 0.68 * done / needed, before > 0 ? ess * done / before : ess));
     return (secondsBefore - clock.secondsLeft()) / (length - before);
   }
 
@@ -105,7 +126,8 @@ final class Run {
     Tally tally = recorder.tally();
     List<String> failures = new ArrayList<>(assessment.failures());
     if (draws.length() < SHORTEST / 2) {
-      failures.add("Each chain has only " + draws.length() + " draws, too few to judge convergence by.");
+      failures.add(
+          "Each chain has only " + draws.length() + " draws, too few to judge convergence by.");
     }
     if (!failures.isEmpty()) {
       failures.add(
@@ -114,12 +136,17 @@ final class Run {
               : "Sampling stopped early, since it could not have converged within sampling.maxSeconds.");
     }
     if (tally.divergent > DIVERGENT_SHARE * tally.transitions) {
-      failures.add(tally.divergent + " of " + tally.transitions + " transitions diverged, which is more than 0.1%.");
+      failures.add(
+          tally.divergent
+              + " of "
+              + tally.transitions
+              + " transitions diverged, which is more than 0.1%.");
     }
     if (tally.accepted == 0) {
       failures.add("No proposal was accepted, so the chains never moved.");
     }
-    SamplerReport report = new SamplerReport(tally.transitions, tally.divergent, sampler.evaluations(), failures);
+    SamplerReport report =
+        new SamplerReport(tally.transitions, tally.divergent, sampler.evaluations(), failures);
     return new SampledPosterior(target.model(), draws, report, assessment.statistics());
   }
 }

@@ -31,7 +31,8 @@ record Start(JointDensity density, List<Mode> modes) {
   private static final int MOST_CENTRINGS = 12;
 
   static Start find(Space space, Randomness random, Clock clock) {
-    JointDensity rough = new JointDensity(space, Likelihood.of(space.model()), Tuning.NONE).smoothed();
+    JointDensity rough =
+        new JointDensity(space, Likelihood.of(space.model()), Tuning.NONE).smoothed();
     int n = rough.dimension();
     double[] feasible = Feasibility.find(rough, random.source());
     Mode first = new ModeSearch(rough, rough.parents(true), clock).climb(feasible, 2 + 0.05 * n);
@@ -67,10 +68,17 @@ record Start(JointDensity density, List<Mode> modes) {
       spread.put(
           variable.name(),
           IntStream.range(first, first + variable.size())
-              .mapToDouble(i -> (held.get(i) ? 1 : Math.sqrt(variances[i])) * density.slope(i, mode.position()[i]))
+              .mapToDouble(
+                  i ->
+                      (held.get(i) ? 1 : Math.sqrt(variances[i]))
+                          * density.slope(i, mode.position()[i]))
               .toArray());
     }
-    return Tuning.of(density.space(), Points.values(density, List.of(mode.position())).get(0), spread, dataSd(density, mode));
+    return Tuning.of(
+        density.space(),
+        Points.values(density, List.of(mode.position())).get(0),
+        spread,
+        dataSd(density, mode));
   }
 
   private static Map<String, double[]> dataSd(JointDensity density, Mode mode) {
@@ -79,11 +87,18 @@ record Start(JointDensity density, List<Mode> modes) {
     if (likelihood != null) {
       double[] precision =
           Workspace.scoped(
-              () -> FisherRoot.at(likelihood, new Curvature(density).meanInputs(List.of(mode.position()))).meanPrecision());
+              () ->
+                  FisherRoot.at(
+                          likelihood, new Curvature(density).meanInputs(List.of(mode.position())))
+                      .meanPrecision());
       int offset = 0;
       for (Expression source : likelihood.sources()) {
         if (source instanceof Reference variable && offset < precision.length) {
-          dataSd.put(variable.name(), Arrays.stream(precision, offset, offset + source.size()).map(p -> 1 / Math.sqrt(p)).toArray());
+          dataSd.put(
+              variable.name(),
+              Arrays.stream(precision, offset, offset + source.size())
+                  .map(p -> 1 / Math.sqrt(p))
+                  .toArray());
         }
         offset += source.size();
       }
@@ -91,8 +106,12 @@ record Start(JointDensity density, List<Mode> modes) {
     return dataSd;
   }
 
-  /** Draws from the priors, some of them much wider. A flat variable is spread about the mode instead. */
-  private static List<double[]> dispersed(JointDensity rough, JointDensity density, Mode best, Randomness random) {
+  /**
+   * Draws from the priors, some of them much wider. A flat variable is spread about the mode
+   * instead.
+   */
+  private static List<double[]> dispersed(
+      JointDensity rough, JointDensity density, Mode best, Randomness random) {
     int n = density.dimension();
     Likelihood likelihood = density.likelihood();
     boolean cheap = (double) n * (likelihood == null ? n : likelihood.rows()) < FEW_ENTRIES;
@@ -104,10 +123,13 @@ record Start(JointDensity density, List<Mode> modes) {
     List<double[]> starts = Points.move(rough, density, draws);
     double[] variances = best.metric().variances();
     for (int i = 0; i < n; i++) {
-      if (density.space().continuous().owner(i).prior().family() == Family.FLAT && density.linear(i)) {
+      if (density.space().continuous().owner(i).prior().family() == Family.FLAT
+          && density.linear(i)) {
         for (double[] start : starts) {
           double fromZero = random.uniform() < 0.5 ? 0 : Math.abs(start[i] - best.position()[i]);
-          start[i] = best.position()[i] + 2 * Math.max(10 * Math.sqrt(variances[i]), fromZero) * random.normal();
+          start[i] =
+              best.position()[i]
+                  + 2 * Math.max(10 * Math.sqrt(variances[i]), fromZero) * random.normal();
         }
       }
     }

@@ -1,6 +1,8 @@
 package org.backwind.inference.mcmc;
 
-/** Steers one group's step size to a target acceptance over a window, by stochastic approximation. */
+/**
+ * Steers one group's step size to a target acceptance over a window, by stochastic approximation.
+ */
 final class StepSize {
   private static final double LEAST = 1e-6;
 
@@ -32,7 +34,8 @@ final class StepSize {
       updates++;
       // The rejection rate goes as about the square of the step.
       double miss = Math.min(2, (1 - tally.meanAcceptance()) / (1 - target) - 1);
-      value = Math.max(LEAST, Math.min(greatest, value * Math.exp(-0.5 * miss / Math.sqrt(updates))));
+      value =
+          Math.max(LEAST, Math.min(greatest, value * Math.exp(-0.5 * miss / Math.sqrt(updates))));
       settled += (Math.log(value) - settled) * 3 / (updates + 2);
     }
   }

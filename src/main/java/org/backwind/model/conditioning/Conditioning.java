@@ -65,7 +65,9 @@ public final class Conditioning {
         } else if (equations.size() >= MOST_EQUATIONS) {
           throw new ModelException(
               condition.pointer(),
-              "A job may have at most " + MOST_EQUATIONS + " nonlinear conditions. Write those of one form as a single condition on vectors.");
+              "A job may have at most "
+                  + MOST_EQUATIONS
+                  + " nonlinear conditions. Write those of one form as a single condition on vectors.");
         } else {
           equations.add(equation(condition, side));
         }
@@ -118,7 +120,9 @@ public final class Conditioning {
       Set<Integer> taken = new HashSet<>(fixed);
       for (int other = 0; other < open.size(); other++) {
         if (other != k) {
-          taken.addAll(supports.computeIfAbsent(open.get(other).side(), side -> Slopes.support(Slopes.of(side, layout))));
+          taken.addAll(
+              supports.computeIfAbsent(
+                  open.get(other).side(), side -> Slopes.support(Slopes.of(side, layout))));
         }
       }
       Solution solution = best(open.get(k), taken, k == equations.size());

@@ -62,7 +62,9 @@ final class LinearConditions {
       return false;
     }
     Map<String, double[]> zeros = new HashMap<>();
-    layout.variables().stream().filter(v -> names.contains(v.name())).forEach(v -> zeros.put(v.name(), new double[v.size()]));
+    layout.variables().stream()
+        .filter(v -> names.contains(v.name()))
+        .forEach(v -> zeros.put(v.name(), new double[v.size()]));
     double[] constant = Expressions.evaluate(side, zeros);
     for (int i = 0; i < slopes.length; i++) {
       double level = 0 - constant[i];
@@ -106,7 +108,9 @@ final class LinearConditions {
     if (open.stream().filter(Row::exact).count() > MOST_SUMS) {
       throw new ModelException(
           open.get(MOST_SUMS).sources.get(0).pointer(),
-          "The sampler can hold at most " + MOST_SUMS + " sums exactly. Give them a tolerance instead, as in \"c ~ normal(f, sd)\".");
+          "The sampler can hold at most "
+              + MOST_SUMS
+              + " sums exactly. Give them a tolerance instead, as in \"c ~ normal(f, sd)\".");
     }
     RowSpace space = new RowSpace();
     for (Row row : open) {

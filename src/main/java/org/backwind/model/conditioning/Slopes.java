@@ -1,7 +1,7 @@
 package org.backwind.model.conditioning;
 
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,7 +37,7 @@ record Slopes(TreeMap<Integer, Double> byElement) {
 
   /** The slopes of each of an expression's values. */
   static Slopes[] of(Expression expression, Layout layout) {
-    Map<Expression, Slopes[]> known = new IdentityHashMap<>();
+    Map<Expression, Slopes[]> known = new HashMap<>();
     Slopes[] last = {};
     long[] entries = {0};
     for (Expression node : Expressions.nodes(List.of(expression))) {
@@ -49,7 +49,8 @@ record Slopes(TreeMap<Integer, Double> byElement) {
     return last;
   }
 
-  private static Slopes[] of(Expression node, List<Slopes[]> arguments, Layout layout, long[] entries) {
+  private static Slopes[] of(
+      Expression node, List<Slopes[]> arguments, Layout layout, long[] entries) {
     if (node instanceof Gather gather) {
       Slopes[] all = arguments.stream().flatMap(Arrays::stream).toArray(Slopes[]::new);
       return Arrays.stream(gather.positions()).mapToObj(p -> all[p]).toArray(Slopes[]::new);
@@ -77,7 +78,8 @@ record Slopes(TreeMap<Integer, Double> byElement) {
       if (entries[0] > MOST_ENTRIES) {
         throw new ModelException(
             "/conditions",
-            "A condition is too large to solve: its parts depend on elements in more than " + MOST_ENTRIES
+            "A condition is too large to solve: its parts depend on elements in more than "
+                + MOST_ENTRIES
                 + " ways. Give it a tolerance instead, as in \"c ~ normal(f, sd)\".");
       }
     }

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One variable as a function of its own unbounded coordinates and of its parents.
  *
- * @param logDensity in terms to be summed, what the coordinates add to the prior:
- *     log|dx/du|, or the standard normal density if {@code whitened}
+ * @param logDensity in terms to be summed, what the coordinates add to the prior: log|dx/du|, or
+ *     the standard normal density if {@code whitened}
  * @param whitened whether the coordinates are the prior's own independent noise
  * @param unmove takes a value of the variable to what its links give, undoing its parents' effect
  * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with
@@ -41,7 +41,8 @@ record Coordinates(
   static Coordinates centred(Variable variable, Link[] links, BitSet solved) {
     Expression linked = new Linked(reference(variable), links, solved);
     Expression value = Expressions.gather(linked, IntStream.range(0, links.length).toArray());
-    return new Coordinates(value, Expressions.gather(linked, links.length), false, links, variable.reference(), null);
+    return new Coordinates(
+        value, Expressions.gather(linked, links.length), false, links, variable.reference(), null);
   }
 
   static Coordinates centred(Variable variable, Link[] links) {

@@ -61,8 +61,12 @@ final class Following {
     UnaryOperator<Expression> toX = y -> logs ? add(constant(lower), apply(Operator.EXP, y)) : y;
     Expression before = toY.apply(fixed.value());
     Expression after = add(centre, multiply(ratio, subtract(before, location)));
-    Expression logSlope = add(fixed.logDensity(), Expressions.sum(logs ? add(logRatio, subtract(after, before)) : logRatio));
-    Expression unmove = toX.apply(add(location, divide(subtract(toY.apply(variable.reference()), centre), ratio)));
+    Expression logSlope =
+        add(
+            fixed.logDensity(),
+            Expressions.sum(logs ? add(logRatio, subtract(after, before)) : logRatio));
+    Expression unmove =
+        toX.apply(add(location, divide(subtract(toY.apply(variable.reference()), centre), ratio)));
     return new Coordinates(toX.apply(after), logSlope, false, fixed.links(), unmove, shape.get(1));
   }
 

@@ -43,7 +43,8 @@ public final class JointDensity {
     this(space, likelihood, tuning, false);
   }
 
-  private JointDensity(Space space, @Nullable Likelihood likelihood, Tuning tuning, boolean smoothed) {
+  private JointDensity(
+      Space space, @Nullable Likelihood likelihood, Tuning tuning, boolean smoothed) {
     this.smoothed = smoothed;
     this.space = space;
     this.likelihood = likelihood;
@@ -73,8 +74,8 @@ public final class JointDensity {
   }
 
   /**
-   * In the same coordinates, but without the conditions' Jacobians if they can be infinite, as where two
-   * roots meet. Modes and curvatures are taken from this.
+   * In the same coordinates, but without the conditions' Jacobians if they can be infinite, as
+   * where two roots meet. Modes and curvatures are taken from this.
    */
   public JointDensity smoothed() {
     return space.singular() ? new JointDensity(space, likelihood, tuning, true) : this;
@@ -96,7 +97,14 @@ public final class JointDensity {
     if (weights != null) {
       Link[] links = Arrays.stream(pivots).mapToObj(this::link).toArray(Link[]::new);
       double[] dataSd = lookUp(tuning.dataSd(), pivots, Double.POSITIVE_INFINITY);
-      result = Projection.of(pick(pivots), result, links, weights, dataSd, lookUp(tuning.typical(), pivots, Double.NaN));
+      result =
+          Projection.of(
+              pick(pivots),
+              result,
+              links,
+              weights,
+              dataSd,
+              lookUp(tuning.typical(), pivots, Double.NaN));
       terms.add(Expressions.gather(result, pivots.length));
     } else {
       terms.add(PriorDensity.standardNormal(pick(pivots)));
@@ -107,7 +115,9 @@ public final class JointDensity {
 
   private double[] lookUp(Map<String, double[]> known, int[] elements, double otherwise) {
     Layout layout = space.continuous();
-    return Arrays.stream(elements).mapToDouble(e -> Tuning.lookUp(known, layout.owner(e), layout.position(e), otherwise)).toArray();
+    return Arrays.stream(elements)
+        .mapToDouble(e -> Tuning.lookUp(known, layout.owner(e), layout.position(e), otherwise))
+        .toArray();
   }
 
   private Expression pick(int[] elements) {
@@ -146,8 +156,8 @@ public final class JointDensity {
   }
 
   /**
-   * The coordinates of the parents of vectors. The density grows without bound as a parent squeezes its
-   * children, so a search for the mode must leave them alone.
+   * The coordinates of the parents of vectors. The density grows without bound as a parent squeezes
+   * its children, so a search for the mode must leave them alone.
    *
    * @param all false to leave out those whose children all follow them
    */
@@ -159,7 +169,8 @@ public final class JointDensity {
       boolean follows = own.noiseScale() != null && child.prior().correlation() == null;
       for (String parent : child.prior().parents()) {
         if (child.size() > 1 && !own.whitened() && (all || !follows) && layout.contains(parent)) {
-          parents.set(layout.offset(parent), layout.offset(parent) + space.model().variable(parent).size());
+          parents.set(
+              layout.offset(parent), layout.offset(parent) + space.model().variable(parent).size());
         }
       }
     }
@@ -254,7 +265,8 @@ public final class JointDensity {
   public boolean separable() {
     return space.model().conditions().isEmpty()
         && space.discrete().isEmpty()
-        && variables().stream().allMatch(v -> v.prior().correlation() == null && v.prior().parents().isEmpty())
+        && variables().stream()
+            .allMatch(v -> v.prior().correlation() == null && v.prior().parents().isEmpty())
         && (likelihood == null
             || likelihood.sources().stream().allMatch(Reference.class::isInstance));
   }

@@ -41,7 +41,11 @@ final class LikelihoodEvaluator {
     }
   }
 
-  private void pass(Signals.Lanes blocks, double[][] inputs, double @Nullable [] value, double @Nullable [][] gradient) {
+  private void pass(
+      Signals.Lanes blocks,
+      double[][] inputs,
+      double @Nullable [] value,
+      double @Nullable [][] gradient) {
     blocks.apply(inputs, signals);
     for (int lane = 0; lane < lanes; lane++) {
       residuals.set(inputs[lane], signals[0][lane], signals[1][lane]);

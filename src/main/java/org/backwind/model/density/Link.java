@@ -34,8 +34,21 @@ record Link(Shape shape, double origin, double width, double span, double shift,
     double middle = lowMiddleHigh[1];
     double halfRange = (lowMiddleHigh[2] - lowMiddleHigh[0]) / 2;
     if (Double.isInfinite(lower) && Double.isInfinite(upper)) {
-      Link unit = new Link(degreesOfFreedom < Double.POSITIVE_INFINITY ? Shape.SINH : Shape.LINE, 0, 1, degreesOfFreedom, 0, 1);
-      return new Link(unit.shape, middle, (halfRange > 0 ? halfRange : 1) / unit.value(1, new double[2]), unit.span, 0, 1);
+      Link unit =
+          new Link(
+              degreesOfFreedom < Double.POSITIVE_INFINITY ? Shape.SINH : Shape.LINE,
+              0,
+              1,
+              degreesOfFreedom,
+              0,
+              1);
+      return new Link(
+          unit.shape,
+          middle,
+          (halfRange > 0 ? halfRange : 1) / unit.value(1, new double[2]),
+          unit.span,
+          0,
+          1);
     }
     double k = Math.min(knee, FARTHEST_KNEE * (halfRange > 0 ? halfRange : 1));
     Link bare;
@@ -87,7 +100,9 @@ record Link(Shape shape, double origin, double width, double span, double shift,
       double inner = 2 * root - 1 / root;
       h = Math.sqrt(span) * sinh;
       rise = cosh * inner;
-      bend = sinh / cosh * inner / Math.sqrt(span) + (2 + 1 / (root * root)) * v / (4 * span * root) / inner;
+      bend =
+          sinh / cosh * inner / Math.sqrt(span)
+              + (2 + 1 / (root * root)) * v / (4 * span * root) / inner;
     }
     derivatives[0] = width * rise * stretch;
     derivatives[1] = bend * stretch;

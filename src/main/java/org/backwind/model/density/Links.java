@@ -22,7 +22,6 @@ final class Links {
   private static final Set<Family> LIGHT_TAILS =
       Set.of(Family.NORMAL, Family.EXPONENTIAL, Family.GAMMA);
 
-
   private Links() {}
 
   /**
@@ -73,14 +72,22 @@ final class Links {
       links[i] =
           tuning.straight()
               ? Link.through(
-                  typical, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, knee, Double.POSITIVE_INFINITY)
+                  typical,
+                  Double.NEGATIVE_INFINITY,
+                  Double.POSITIVE_INFINITY,
+                  knee,
+                  Double.POSITIVE_INFINITY)
               : Link.through(typical, lower[i], upper[i], knee, degreesOfFreedom(family, own));
     }
     return links;
   }
 
   private static double degreesOfFreedom(Family family, double[] parameters) {
-    return family == Family.CAUCHY ? 1 : family == Family.STUDENT_T && parameters[2] > 0 ? parameters[2] : Double.POSITIVE_INFINITY;
+    return family == Family.CAUCHY
+        ? 1
+        : family == Family.STUDENT_T && parameters[2] > 0
+            ? parameters[2]
+            : Double.POSITIVE_INFINITY;
   }
 
   private static double[] flat(

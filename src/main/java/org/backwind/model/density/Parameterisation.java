@@ -38,7 +38,13 @@ final class Parameterisation {
    * @param pinned the variables whose links must not move, because conditions are solved on them
    * @param solved the elements that those conditions set
    */
-  Parameterisation(Space space, Layout layout, Support support, Predicate<Variable> pinned, BitSet solved, Tuning tuning) {
+  Parameterisation(
+      Space space,
+      Layout layout,
+      Support support,
+      Predicate<Variable> pinned,
+      BitSet solved,
+      Tuning tuning) {
     this.support = support;
     this.layout = layout;
     this.tuning = tuning;
@@ -79,7 +85,13 @@ final class Parameterisation {
       spread[i] = spread[i] > 0 ? spread[i] : 1;
     }
     Tuning guess =
-        new Tuning(Map.of(level.name(), middle), Map.of(level.name(), spread), Map.of(), Map.of(), Set.of(), false);
+        new Tuning(
+            Map.of(level.name(), middle),
+            Map.of(level.name(), spread),
+            Map.of(),
+            Map.of(),
+            Set.of(),
+            false);
     double[] lower =
         Expressions.evaluate(
             Expressions.repeat(level.prior().lowerBounds().get(0), level.size()), typical);
@@ -107,9 +119,18 @@ final class Parameterisation {
     Expression to = bound(Operator.MIN, upper, prior.upperBounds());
     if (pinned) {
       String pointer = ModelException.priorPointer(variable.name());
-      walls.add(new Wall(pointer, Expressions.subtract(variable.reference(), from), Operator.GREATER_OR_EQUAL));
-      walls.add(new Wall(pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
-      return Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false), solved.get(first, first + variable.size()));
+      walls.add(
+          new Wall(
+              pointer,
+              Expressions.subtract(variable.reference(), from),
+              Operator.GREATER_OR_EQUAL));
+      walls.add(
+          new Wall(
+              pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
+      return Coordinates.centred(
+          variable,
+          Links.of(variable, lower, upper, typical, tuning, false),
+          solved.get(first, first + variable.size()));
     }
     if (!(from instanceof Constant && to instanceof Constant)) {
       double[] typicalFrom = Expressions.evaluate(from, typical);
@@ -131,7 +152,8 @@ final class Parameterisation {
     }
     Coordinates fixed =
         Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false));
-    return prior.parents().isEmpty() || (correlation != null && !bounded) ? fixed
+    return prior.parents().isEmpty() || (correlation != null && !bounded)
+        ? fixed
         : Following.parameters(variable, fixed, lower, upper, typical, tuning);
   }
 

@@ -20,13 +20,15 @@ import org.backwind.model.gaussian.Factors;
 import org.backwind.model.gaussian.Kronecker;
 
 /**
- * A prior's correlation K = S·Sᵀ in expressions. The factors with known lengths are factored once; one
- * whose length is inferred is factored at every point, and differentiated by central differences.
+ * A prior's correlation K = S·Sᵀ in expressions. The factors with known lengths are factored once;
+ * one whose length is inferred is factored at every point, and differentiated by central
+ * differences.
  */
 final class PriorCorrelation {
   /**
-   * Added to the unit diagonal of a factor that is inverted, or whose root must be smooth in its length.
-   * Smooth kernels are singular to rounding error. It adds independent noise of 3e-5 prior sds.
+   * Added to the unit diagonal of a factor that is inverted, or whose root must be smooth in its
+   * length. Smooth kernels are singular to rounding error. It adds independent noise of 3e-5 prior
+   * sds.
    */
   private static final double NUGGET = 1e-9;
 
@@ -47,9 +49,14 @@ final class PriorCorrelation {
     Correlation known =
         new Correlation(
             correlation.factors().stream()
-                .map(factor -> length(factor) instanceof Constant ? factor : new Correlation.Identity(factor.size()))
+                .map(
+                    factor ->
+                        length(factor) instanceof Constant
+                            ? factor
+                            : new Correlation.Identity(factor.size()))
                 .toList());
-    double[] lengths = known.lengths().stream().mapToDouble(length -> ((Constant) length).at(0)).toArray();
+    double[] lengths =
+        known.lengths().stream().mapToDouble(length -> ((Constant) length).at(0)).toArray();
     root = Workspace.lazy(() -> Kronecker.root(known, lengths));
     inverseRoot =
         Workspace.lazy(
@@ -67,7 +74,8 @@ final class PriorCorrelation {
   boolean invertible(Map<String, double[]> parents) {
     return correlation.factors().stream()
         .filter(factor -> !(factor instanceof Correlation.Identity))
-        .flatMapToDouble(factor -> Arrays.stream(Workspace.scoped(() -> cholesky(factor, parents).diagonal())))
+        .flatMapToDouble(
+            factor -> Arrays.stream(Workspace.scoped(() -> cholesky(factor, parents).diagonal())))
         .allMatch(sd -> sd > 0.02);
   }
 
@@ -97,7 +105,9 @@ final class PriorCorrelation {
   }
 
   private static Expression length(Correlation.Factor factor) {
-    return factor instanceof Correlation.Kernel kernel ? kernel.length() : Expressions.constant(Double.NaN);
+    return factor instanceof Correlation.Kernel kernel
+        ? kernel.length()
+        : Expressions.constant(Double.NaN);
   }
 
   private static Matrix cholesky(Correlation.Factor factor, Map<String, double[]> parents) {
@@ -182,12 +192,14 @@ final class PriorCorrelation {
       Slots vector = slots.argument(0);
       Slots length = slots.argument(1);
       Matrix triangle = Matrix.zeros(kernel.size(), kernel.size());
-      Kronecker kronecker = Kronecker.ofTriangles(correlation, factor -> kernel.equals(factor) ? triangle : null);
+      Kronecker kronecker =
+          Kronecker.ofTriangles(correlation, factor -> kernel.equals(factor) ? triangle : null);
       Matrix row = Matrix.zeros(1, n);
       double[] product = new double[n];
       return new Step() {
         /** Multiplies the leading values of a vector, and returns log det S. */
-        private double multiply(double at, Consumer<Matrix> operation, double[] from, double[] into) {
+        private double multiply(
+            double at, Consumer<Matrix> operation, double[] from, double[] into) {
           Factors.fillLower(kernel, at > 0 ? at : Double.NaN, triangle);
           boolean factored = factor(triangle, NUGGET);
           double logVolume = Cholesky.logDeterminant(triangle) / 2 * n / kernel.size();
@@ -214,7 +226,8 @@ final class PriorCorrelation {
             double at = length.value()[lane][0];
             double[] adjoint = slots.adjoint()[lane];
             for (int side = -1; side <= 1; side += 2) {
-              double logVolume = multiply(at * (1 + side * STEP), kronecker::applyTransposed, adjoint, product);
+              double logVolume =
+                  multiply(at * (1 + side * STEP), kronecker::applyTransposed, adjoint, product);
               if (vector.differentiated()) {
                 Vectors.addScaled(0.5, product, vector.adjoint()[lane]);
               }

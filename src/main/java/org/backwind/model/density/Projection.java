@@ -34,7 +34,12 @@ final class Projection extends Expression {
   private final double[] centre;
   private final List<double[]> directions;
 
-  private Projection(List<Expression> arguments, Link[] links, double[][] weights, double[] mobility, double[] centre) {
+  private Projection(
+      List<Expression> arguments,
+      Link[] links,
+      double[][] weights,
+      double[] mobility,
+      double[] centre) {
     super(links.length + 1, arguments);
     this.centre = centre;
     this.links = links;
@@ -49,10 +54,21 @@ final class Projection extends Expression {
 
   /**
    * @param dataSd for each element; those that the data pin down are moved the least
-   * @param typical a value of each, or NaN; the search for λ is short if the coordinates stay near them
+   * @param typical a value of each, or NaN; the search for λ is short if the coordinates stay near
+   *     them
    */
-  static Projection of(Expression coordinates, Expression target, Link[] links, double[][] weights, double[] dataSd, double[] typical) {
-    double[] centre = IntStream.range(0, links.length).mapToDouble(i -> links[i].inverse(typical[i])).map(u -> Double.isFinite(u) ? u : 0).toArray();
+  static Projection of(
+      Expression coordinates,
+      Expression target,
+      Link[] links,
+      double[][] weights,
+      double[] dataSd,
+      double[] typical) {
+    double[] centre =
+        IntStream.range(0, links.length)
+            .mapToDouble(i -> links[i].inverse(typical[i]))
+            .map(u -> Double.isFinite(u) ? u : 0)
+            .toArray();
     double[] slope = new double[2];
     double[] mobility = new double[links.length];
     double[] largest =

@@ -19,13 +19,19 @@ public final class Signals {
 
   private final double[][] referenceSignal;
 
-  private Signals(Likelihood likelihood, Function<Matrix, Panels<?, ?>> layOut, double[] reference, double[][] referenceSignal) {
+  private Signals(
+      Likelihood likelihood,
+      Function<Matrix, Panels<?, ?>> layOut,
+      double[] reference,
+      double[][] referenceSignal) {
     this.likelihood = likelihood;
     this.reference = reference;
     this.referenceSignal = referenceSignal;
     Matrix sensitivity = likelihood.sensitivity;
     List<Matrix> blocks =
-        List.of(sensitivity.columns(0, likelihood.split), sensitivity.columns(likelihood.split, sensitivity.columns()));
+        List.of(
+            sensitivity.columns(0, likelihood.split),
+            sensitivity.columns(likelihood.split, sensitivity.columns()));
     forward.addAll(blocks.stream().map(Matrix::t).map(layOut).toList());
     backward.addAll(blocks.stream().map(layOut).toList());
   }

@@ -41,6 +41,8 @@ public final class Space {
   private final List<Variable> discrete;
 
   /**
+   * Plans how the conditions are met.
+   *
    * @throws ModelException if a condition is impossible or cannot be solved exactly
    */
   public Space(Model model) {
@@ -62,7 +64,11 @@ public final class Space {
             .toList();
   }
 
-  /** @throws ModelException as the constructor does */
+  /**
+   * Plans the conditions and nothing more.
+   *
+   * @throws ModelException as the constructor does
+   */
   public static void check(Model model) {
     if (!model.conditions().isEmpty()) {
       var unused = new Space(model);
@@ -75,7 +81,8 @@ public final class Space {
 
   /** Points spread a little more widely than the priors. They are the same for every seed. */
   private List<Map<String, double[]>> probes() {
-    Parameterisation prior = new Parameterisation(this, own, new Support(own), v -> false, new BitSet(), Tuning.NONE);
+    Parameterisation prior =
+        new Parameterisation(this, own, new Support(own), v -> false, new BitSet(), Tuning.NONE);
     UniformRandomProvider random = RandomSource.XO_SHI_RO_256_PP.create(1L);
     ZigguratSampler.NormalizedGaussian normal = ZigguratSampler.NormalizedGaussian.of(random);
     List<Map<String, double[]>> probes = new ArrayList<>();
@@ -114,8 +121,12 @@ public final class Space {
 
   Parameterisation parameterise(Tuning tuning) {
     BitSet solved = new BitSet();
-    conditioning.solutions().forEach(solution -> Arrays.stream(solution.pivots()).forEach(solved::set));
-    Parameterisation chosen = new Parameterisation(this, own, conditioning.support(), conditioning::involves, solved, tuning);
+    conditioning
+        .solutions()
+        .forEach(solution -> Arrays.stream(solution.pivots()).forEach(solved::set));
+    Parameterisation chosen =
+        new Parameterisation(
+            this, own, conditioning.support(), conditioning::involves, solved, tuning);
     conditioning.levels().forEach(level -> chosen.addLevel(level, conditioning.probe(level)));
     if (own.size() == 0) {
       chosen.addStandard(SPARE);

@@ -29,16 +29,23 @@ public record Tuning(
     Map<String, double[]> pull,
     Set<String> centred,
     boolean straight) {
-  public static final Tuning NONE = new Tuning(Map.of(), Map.of(), Map.of(), Map.of(), Set.of(), false);
+  public static final Tuning NONE =
+      new Tuning(Map.of(), Map.of(), Map.of(), Map.of(), Set.of(), false);
 
   /** A larger correlated variable keeps its noise as coordinates, which a low-rank metric needs. */
   private static final int MOST_CENTRED = 1000;
 
-  public static Tuning of(Space space, Map<String, double[]> typical, Map<String, double[]> spread, Map<String, double[]> dataSd) {
+  public static Tuning of(
+      Space space,
+      Map<String, double[]> typical,
+      Map<String, double[]> spread,
+      Map<String, double[]> dataSd) {
     Set<String> centred = new HashSet<>();
     for (Variable variable : space.model().variables()) {
       PriorCorrelation correlation = space.correlation(variable);
-      if (correlation != null && dataDominate(variable, typical, dataSd) && correlation.invertible(typical)) {
+      if (correlation != null
+          && dataDominate(variable, typical, dataSd)
+          && correlation.invertible(typical)) {
         centred.add(variable.name());
       }
     }
@@ -46,15 +53,20 @@ public record Tuning(
   }
 
   /** For a normal with known parameters, its values and its noise are equally good coordinates. */
-  private static boolean dataDominate(Variable variable, Map<String, double[]> typical, Map<String, double[]> dataSd) {
+  private static boolean dataDominate(
+      Variable variable, Map<String, double[]> typical, Map<String, double[]> dataSd) {
     Prior prior = variable.prior();
     boolean logs = prior.family() == Family.LOGNORMAL;
     if (variable.size() > MOST_CENTRED || (!logs && prior.parents().isEmpty())) {
       return false;
     }
-    double[] sd = Expressions.evaluate(Expressions.repeat(prior.parameters().get(1), variable.size()), typical);
+    double[] sd =
+        Expressions.evaluate(
+            Expressions.repeat(prior.parameters().get(1), variable.size()), typical);
     IntPredicate narrowed =
-        i -> lookUp(dataSd, variable, i, Double.POSITIVE_INFINITY) < sd[i] * (logs ? lookUp(typical, variable, i, 0) : 1);
+        i ->
+            lookUp(dataSd, variable, i, Double.POSITIVE_INFINITY)
+                < sd[i] * (logs ? lookUp(typical, variable, i, 0) : 1);
     return IntStream.range(0, sd.length).filter(narrowed).count() > sd.length / 3;
   }
 
@@ -73,7 +85,8 @@ public record Tuning(
     return new Tuning(typical, spread, dataSd, pull, centred, true);
   }
 
-  static double lookUp(Map<String, double[]> values, Variable variable, int element, double otherwise) {
+  static double lookUp(
+      Map<String, double[]> values, Variable variable, int element, double otherwise) {
     double[] known = values.get(variable.name());
     return known == null || Double.isNaN(known[element]) ? otherwise : known[element];
   }

@@ -2,9 +2,9 @@ package org.backwind.model.expression;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -117,7 +117,7 @@ public final class Expressions {
   /** The expression with some variables replaced by expressions of the same size. */
   public static Expression substitute(
       Expression expression, Map<String, ? extends Expression> replacements) {
-    Map<Expression, Expression> rebuilt = new IdentityHashMap<>();
+    Map<Expression, Expression> rebuilt = new HashMap<>();
     for (Expression node : nodes(List.of(expression))) {
       Expression replacement = node instanceof Reference r ? replacements.get(r.name()) : null;
       List<Expression> arguments =
@@ -134,8 +134,8 @@ public final class Expressions {
   /** Every node once, each after its arguments. */
   public static List<Expression> nodes(List<Expression> roots) {
     List<Expression> order = new ArrayList<>();
-    Set<Expression> opened = Collections.newSetFromMap(new IdentityHashMap<>());
-    Set<Expression> listed = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<Expression> opened = new HashSet<>();
+    Set<Expression> listed = new HashSet<>();
     Deque<Expression> stack = new ArrayDeque<>(roots);
     while (!stack.isEmpty()) {
       Expression node = stack.getFirst();

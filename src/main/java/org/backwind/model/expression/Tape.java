@@ -3,7 +3,6 @@ package org.backwind.model.expression;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,7 +15,7 @@ import java.util.Set;
 public final class Tape {
   private final int lanes;
   private final Set<String> differentiated;
-  private final Map<Expression, Slots> nodes = new IdentityHashMap<>();
+  private final Map<Expression, Slots> nodes = new HashMap<>();
   private final Map<String, Slots> inputs = new HashMap<>();
   private final List<Step> forward = new ArrayList<>();
   private final List<Step> backward = new ArrayList<>();

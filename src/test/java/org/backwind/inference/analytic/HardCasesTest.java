@@ -83,7 +83,7 @@ class HardCasesTest {
     int degree = 11;
     RandomJob job = new RandomJob(1, 21);
     double[] powers = job.matrix("powers", 21, degree + 1).numbers();
-    Arrays.setAll(powers, k -> Math.pow(k / (degree + 1), k % (degree + 1)));
+    Arrays.setAll(powers, k -> Math.pow(Math.floorDiv(k, degree + 1), k % (degree + 1)));
     Arrays.setAll(
         job.values("y"),
         i -> Arrays.stream(powers, i * (degree + 1), (i + 1) * (degree + 1)).sum());

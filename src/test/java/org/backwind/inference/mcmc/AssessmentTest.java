@@ -15,15 +15,23 @@ class AssessmentTest {
   private static final int ELEMENTS = 2000;
   private static final int LENGTH = 160;
   private static final Model MODEL =
-      TestJobs.read("{priors: {x: {distribution: 'normal', mean: 0, sd: 1, size: %d}}}".formatted(ELEMENTS)).model();
+      TestJobs.read(
+              "{priors: {x: {distribution: 'normal', mean: 0, sd: 1, size: %d}}}"
+                  .formatted(ELEMENTS))
+          .model();
 
-  /** Stationary autoregressive chains, of which one may have its first element shifted and shrunk. */
+  /**
+   * Stationary autoregressive chains, of which one may have its first element shifted and shrunk.
+   */
   private static Assessment assess(double shift, double spread) {
     Random random = new Random(1);
     double[] values = new double[Ensemble.CHAINS * LENGTH * ELEMENTS];
     for (int k = 0; k < values.length; k++) {
       boolean first = k / ELEMENTS % LENGTH == 0;
-      values[k] = first ? random.nextGaussian() : 0.2 * values[k - ELEMENTS] + Math.sqrt(0.96) * random.nextGaussian();
+      values[k] =
+          first
+              ? random.nextGaussian()
+              : 0.2 * values[k - ELEMENTS] + Math.sqrt(0.96) * random.nextGaussian();
     }
     for (int draw = 0; draw < LENGTH; draw++) {
       values[draw * ELEMENTS] = shift + spread * values[draw * ELEMENTS];

@@ -19,14 +19,17 @@ class ConditionsTest {
       "x: {distribution: 'exponential', mean: 1}, y: {distribution: 'exponential', mean: 1}";
 
   private static String job(String priors, String conditions, String quantities) {
-    return "{priors: {%s}, conditions: [%s], quantities: {%s}}".formatted(priors, conditions, quantities);
+    return "{priors: {%s}, conditions: [%s], quantities: {%s}}"
+        .formatted(priors, conditions, quantities);
   }
 
   /** One set, two posteriors: y is exponential with rate 4, or that times the Jacobian y. */
   @ParameterizedTest
   @CsvSource({"x - 3 * y == 0, 0.25", "x / y == 3, 0.5", "log(x) - log(3 * y) == 0, 0.5"})
   void conditionsOnTheDifferenceAsWritten(String condition, double mean) {
-    Sampled.of(job(EXPONENTIALS, "'" + condition + "'", "ratio: 'x / y'")).hasMean("y", mean).isAlways("ratio", 3);
+    Sampled.of(job(EXPONENTIALS, "'" + condition + "'", "ratio: 'x / y'"))
+        .hasMean("y", mean)
+        .isAlways("ratio", 3);
   }
 
   @Test
@@ -69,12 +72,22 @@ class ConditionsTest {
                 "root: 'sqrt(x[0])', both: 'sum(sqrt(x))', spread: '(sqrt(x[0]) - 1)^2'"))
         .isAlways("both", 2)
         .hasMean("root", 1)
-        .hasMean("spread", expectation(r -> (r - 1) * (r - 1), r -> r * (2 - r) * Math.exp(-r * r - (2 - r) * (2 - r)), 0, 2));
+        .hasMean(
+            "spread",
+            expectation(
+                r -> (r - 1) * (r - 1),
+                r -> r * (2 - r) * Math.exp(-r * r - (2 - r) * (2 - r)),
+                0,
+                2));
   }
 
   @Test
   void fixesAnElementOnItsBound() {
-    Sampled.of(job("x: {distribution: 'exponential', mean: 1, size: 3}", "'x[1] == 0', 'sum(x) == 4'", "zero: 'x[1]', square: 'x[0]^2'"))
+    Sampled.of(
+            job(
+                "x: {distribution: 'exponential', mean: 1, size: 3}",
+                "'x[1] == 0', 'sum(x) == 4'",
+                "zero: 'x[1]', square: 'x[0]^2'"))
         .isAlways("zero", 0)
         .hasMean("square", 16 / 3.0);
   }
@@ -84,26 +97,37 @@ class ConditionsTest {
     double root = Math.sqrt(2);
     Sampled.of(job(NORMALS, "'x + y > 25'", "sum: 'x + y'"))
         .hasMean("sum", expectation(s -> s, s -> normal(s, 1, root), 25, 28));
-    Sampled.of(job(NORMALS, "'x > 12', 'x <= 12.1'", "z: 'x'")).hasMean("z", expectation(x -> x, x -> normal(x, 1, 1), 12, 12.1));
-    Sampled.of(job("x: {distribution: 'lognormal', logMean: 0, logSd: 1, size: 2}", "'x[0] * x[1] > 1e4'", "logs: 'sum(log(x))'"))
+    Sampled.of(job(NORMALS, "'x > 12', 'x <= 12.1'", "z: 'x'"))
+        .hasMean("z", expectation(x -> x, x -> normal(x, 1, 1), 12, 12.1));
+    Sampled.of(
+            job(
+                "x: {distribution: 'lognormal', logMean: 0, logSd: 1, size: 2}",
+                "'x[0] * x[1] > 1e4'",
+                "logs: 'sum(log(x))'"))
         .hasMean("logs", expectation(s -> s, s -> normal(s, 0, root), Math.log(1e4), 20));
   }
 
   @Test
   void keepsAPositiveTotalInAnInterval() {
-    Sampled.of(job("x: {distribution: 'exponential', mean: 1, size: 20}", "'sum(x) < 3', '2 * sum(x) > 5'", "all: 'sum(x)'"))
+    Sampled.of(
+            job(
+                "x: {distribution: 'exponential', mean: 1, size: 20}",
+                "'sum(x) < 3', '2 * sum(x) > 5'",
+                "all: 'sum(x)'"))
         .hasMean("all", expectation(s -> s, s -> Math.pow(s, 19) * Math.exp(-s), 2.5, 3));
   }
 
   @Test
   void takesAnyOtherInequalityAsAWall() {
-    Sampled.of(job("x: {distribution: 'normal', mean: 0, sd: 1, size: 3}", "'max(x) < -2'", "z: 'x'"))
+    Sampled.of(
+            job("x: {distribution: 'normal', mean: 0, sd: 1, size: 3}", "'max(x) < -2'", "z: 'x'"))
         .hasMean("z", expectation(x -> x, x -> normal(x, 0, 1), -9, -2));
   }
 
   @Test
   void aConditionMovesAParentWhereATruncationWouldNot() {
-    String priors = "m: {distribution: 'normal', mean: 0, sd: 1}, x: {distribution: 'normal', mean: 'm', sd: 1}";
+    String priors =
+        "m: {distribution: 'normal', mean: 0, sd: 1}, x: {distribution: 'normal', mean: 'm', sd: 1}";
     Sampled.of(job(priors, "'x > 0'", "z: 'm'")).hasMean("z", 1 / Math.sqrt(Math.PI));
   }
 
@@ -127,7 +151,11 @@ class ConditionsTest {
                       rate: {distribution: 'normal', mean: 4, sd: 1}},
              conditions: ['3 ~ normal(leak * rate, where(leak == 1, 0.5, 1.5))']}""")
         .hasMean("leak", leaking / (leaking + tight));
-    Sampled.of(job("die: {distribution: 'categorical', probabilities: [0.25, 0.25, 0.25, 0.25], size: 2}", "'sum(die) == 4'", "first: 'die[0]'"))
+    Sampled.of(
+            job(
+                "die: {distribution: 'categorical', probabilities: [0.25, 0.25, 0.25, 0.25], size: 2}",
+                "'sum(die) == 4'",
+                "first: 'die[0]'"))
         .hasMean("first", 2);
   }
 
@@ -159,7 +187,8 @@ class ConditionsTest {
           """)
   void namesConditionsThatCannotBeMet(String conditions, String pointer, String message) {
     assertThatThrownBy(() -> Sampled.of(job(EXPONENTIALS, conditions, "z: 'x'")))
-        .isInstanceOfSatisfying(ModelException.class, e -> assertThat(e.pointer()).isEqualTo(pointer))
+        .isInstanceOfSatisfying(
+            ModelException.class, e -> assertThat(e.pointer()).isEqualTo(pointer))
         .hasMessageContaining(message);
   }
 }

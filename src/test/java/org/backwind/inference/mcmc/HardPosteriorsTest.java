@@ -14,7 +14,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Shapes that defeat a plain sampler, with default settings, against closed forms or quadrature. */
+/**
+ * Shapes that defeat a plain sampler, with default settings, against closed forms or quadrature.
+ */
 class HardPosteriorsTest {
   @Test
   void reachesTheNeckOfAFunnel() {
@@ -37,7 +39,10 @@ class HardPosteriorsTest {
             .toList()
             .toString();
     DoubleUnaryOperator marginal =
-        tau -> Arrays.stream(y).map(value -> normal(value, 0, Math.hypot(tau, sd))).reduce(1 / (4 + tau * tau), (a, b) -> a * b);
+        tau ->
+            Arrays.stream(y)
+                .map(value -> normal(value, 0, Math.hypot(tau, sd)))
+                .reduce(1 / (4 + tau * tau), (a, b) -> a * b);
     // A Student t this close to a normal keeps the state from being integrated out.
     Sampled.of(
             """
@@ -95,7 +100,8 @@ class HardPosteriorsTest {
 
   @Test
   void keepsTheNormaliserOfATruncationWhoseParametersAreInferred() {
-    // With nothing observed, a parent keeps its prior only if its children's densities are normalised.
+    // With nothing observed, a parent keeps its prior only if its children's densities are
+    // normalised.
     Sampled.of(
             """
             {priors: {m: {distribution: 'normal', mean: 0, sd: 1},
@@ -113,7 +119,8 @@ class HardPosteriorsTest {
     int n = 1500;
     String row = Collections.nCopies(n, 1).toString();
     // The sum of n exponentials is gamma, and one row measures it.
-    DoubleUnaryOperator density = s -> Math.exp((n - 1) * Math.log(s / n) - (s - n)) * normal(1400, s, 5);
+    DoubleUnaryOperator density =
+        s -> Math.exp((n - 1) * Math.log(s / n) - (s - n)) * normal(1400, s, 5);
     Sampled.of(
             TestJobs.read(
                     """

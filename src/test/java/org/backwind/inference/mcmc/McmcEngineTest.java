@@ -43,13 +43,18 @@ class McmcEngineTest {
     for (int row = 0; row < 60; row++) {
       double[] seen = random.doubles(4, 0, 10).toArray();
       sensitivity.add(Arrays.stream(seen).map(h -> h * unit).boxed().toList());
-      values.add(unit * (1900 + Vectors.dot(seen, new double[] {0.5, 2, 1, 0.1}) * (1 + 0.2 * random.nextGaussian())));
+      values.add(
+          unit
+              * (1900
+                  + Vectors.dot(seen, new double[] {0.5, 2, 1, 0.1})
+                      * (1 + 0.2 * random.nextGaussian())));
     }
     List<String> priors =
         new ArrayList<>(
             List.of(
                 "flux: {distribution: 'lognormal', mean: 1, sd: 1}",
-                "background: {distribution: 'normal', mean: %s, sd: %s}".formatted(1900 * unit, 5 * unit),
+                "background: {distribution: 'normal', mean: %s, sd: %s}"
+                    .formatted(1900 * unit, 5 * unit),
                 "sigma: {distribution: 'uniform', lower: 0.01, upper: 1}"));
     if (reversed) {
       Stream.of(sensitivity, values, priors).forEach(Collections::reverse);
@@ -80,8 +85,10 @@ class McmcEngineTest {
       if (first[i].constant()) {
         assertThat(first[i].mean()).isCloseTo(mean[i], within(1e-9));
       } else {
-        assertThat(first[i].mean()).isCloseTo(mean[i], within(Sampled.STANDARD_ERRORS * first[i].mcse()));
-        assertThat(second[i].mean()).isCloseTo(sd[i] * sd[i], within(Sampled.STANDARD_ERRORS * second[i].mcse()));
+        assertThat(first[i].mean())
+            .isCloseTo(mean[i], within(Sampled.STANDARD_ERRORS * first[i].mcse()));
+        assertThat(second[i].mean())
+            .isCloseTo(sd[i] * sd[i], within(Sampled.STANDARD_ERRORS * second[i].mcse()));
       }
     }
   }
@@ -94,7 +101,10 @@ class McmcEngineTest {
       Convergence.Statistics[] a = ppb.statistics(ppb.draws(name));
       Convergence.Statistics[] b = moleFraction.statistics(moleFraction.draws(name));
       for (int i = 0; i < a.length; i++) {
-        assertThat(a[i].mean()).isCloseTo(b[i].mean(), within(Sampled.STANDARD_ERRORS * Math.hypot(a[i].mcse(), b[i].mcse())));
+        assertThat(a[i].mean())
+            .isCloseTo(
+                b[i].mean(),
+                within(Sampled.STANDARD_ERRORS * Math.hypot(a[i].mcse(), b[i].mcse())));
       }
     }
   }
@@ -102,8 +112,10 @@ class McmcEngineTest {
   @Test
   void aSeedRepeatsItsDrawsOnAnyNumberOfThreads() {
     double[] shared = Sampled.of(network(1, false), SAMPLING).draws("flux");
-    Parallel.alone(() -> assertThat(Sampled.of(network(1, false), SAMPLING).draws("flux")).isEqualTo(shared));
-    assertThat(Sampled.of(network(1, false), new Sampling(6, 1000, 600, null)).draws("flux")).isNotEqualTo(shared);
+    Parallel.alone(
+        () -> assertThat(Sampled.of(network(1, false), SAMPLING).draws("flux")).isEqualTo(shared));
+    assertThat(Sampled.of(network(1, false), new Sampling(6, 1000, 600, null)).draws("flux"))
+        .isNotEqualTo(shared);
   }
 
   @Test
@@ -117,8 +129,11 @@ class McmcEngineTest {
 
   @Test
   void saysWhatFailedWhenTimeRunsOut() {
-    SampledPosterior posterior = McmcEngine.solve(network(1, false), new Sampling(1, 1000, 1e-9, null), Monitor.NONE);
-    assertThat(posterior.report().failures()).anyMatch(f -> f.contains("effective sample size")).anyMatch(f -> f.contains("maxSeconds"));
+    SampledPosterior posterior =
+        McmcEngine.solve(network(1, false), new Sampling(1, 1000, 1e-9, null), Monitor.NONE);
+    assertThat(posterior.report().failures())
+        .anyMatch(f -> f.contains("effective sample size"))
+        .anyMatch(f -> f.contains("maxSeconds"));
     SampledPosterior restored = SampledPosterior.restore(posterior.model(), posterior.state());
     assertThat(restored.report()).isEqualTo(posterior.report());
     assertThat(restored.draws().of("flux")).isNotEmpty().isEqualTo(posterior.draws().of("flux"));
@@ -144,7 +159,10 @@ class McmcEngineTest {
             solver.interrupt();
           }
         };
-    assertThatThrownBy(() -> McmcEngine.solve(network(1, false), new Sampling(1, 1_000_000, 600, null), cancelOnceSampling))
+    assertThatThrownBy(
+            () ->
+                McmcEngine.solve(
+                    network(1, false), new Sampling(1, 1_000_000, 600, null), cancelOnceSampling))
         .isInstanceOf(CancellationException.class);
     assertThat(Thread.interrupted()).isTrue();
   }

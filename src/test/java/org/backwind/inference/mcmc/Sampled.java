@@ -45,20 +45,24 @@ record Sampled(SampledPosterior posterior) {
   Sampled hasMean(String name, double... expected) {
     Convergence.Statistics[] statistics = statistics(draws(name));
     for (int i = 0; i < expected.length; i++) {
-      assertThat(statistics[i].mean()).as("%s[%d]", name, i).isCloseTo(expected[i], within(STANDARD_ERRORS * statistics[i].mcse()));
+      assertThat(statistics[i].mean())
+          .as("%s[%d]", name, i)
+          .isCloseTo(expected[i], within(STANDARD_ERRORS * statistics[i].mcse()));
     }
     return this;
   }
 
   Sampled isAlways(String name, double expected) {
-    assertThat(Arrays.stream(draws(name)).map(value -> Math.abs(value - expected)).max().orElseThrow())
+    assertThat(
+            Arrays.stream(draws(name)).map(value -> Math.abs(value - expected)).max().orElseThrow())
         .as(name)
         .isLessThanOrEqualTo(1e-12 * Math.abs(expected));
     return this;
   }
 
   /** The mean of f under an unnormalised density, by the midpoint rule. */
-  static double expectation(DoubleUnaryOperator f, DoubleUnaryOperator density, double from, double to) {
+  static double expectation(
+      DoubleUnaryOperator f, DoubleUnaryOperator density, double from, double to) {
     int cells = 400_000;
     double mass = 0;
     double sum = 0;

@@ -71,7 +71,9 @@ class GradientTest {
                     "'sum(flux) == 14', 'flux[0] + 2 * flux[1] > 2', 'bias[0] == 0.5'",
                     "'mean(flux) / spread == 1', 'bias[0]^2 == shape'",
                     "'spread * shape > 4', '2 ~ lognormal(logMean=level, logSd=spread)'"),
-                job.oneOf("", "'normalLogCdf(dot(W, flux) / 9)', '-max(flux, level) ^ 2 / exp(dot(X, boundary) / 9)'"),
+                job.oneOf(
+                    "",
+                    "'normalLogCdf(dot(W, flux) / 9)', '-max(flux, level) ^ 2 / exp(dot(X, boundary) / 9)'"),
                 job.rowLabels(),
                 job.oneOf("@offset", "'bias'"),
                 errors));
@@ -84,10 +86,12 @@ class GradientTest {
       dataSd.put(variable.name(), random.doubles(variable.size(), 0.1, 3).toArray());
       pull.put(variable.name(), random.doubles(variable.size(), 0, 3).toArray());
     }
-    return new Tuning(Map.of(), Map.of(), dataSd, pull, random.nextBoolean() ? Set.of("flux") : Set.of(), false);
+    return new Tuning(
+        Map.of(), Map.of(), dataSd, pull, random.nextBoolean() ? Set.of("flux") : Set.of(), false);
   }
 
-  private static double value(DensityEvaluator evaluator, double[] point, int coordinate, double step) {
+  private static double value(
+      DensityEvaluator evaluator, double[] point, int coordinate, double step) {
     double[][] moved = {point.clone()};
     moved[0][coordinate] += step;
     double[] value = new double[1];
@@ -102,7 +106,8 @@ class GradientTest {
           Random random = new Random(seed);
           Model model = model(new RandomJob(seed, 18));
           Space space = new Space(model);
-          JointDensity density = new JointDensity(space, Likelihood.of(model), tuning(space, random));
+          JointDensity density =
+              new JointDensity(space, Likelihood.of(model), tuning(space, random));
           DensityEvaluator evaluator = new DensityEvaluator(density, 1);
           double[] point = Feasibility.find(density, RandomSource.XO_SHI_RO_256_PP.create(seed));
           for (int i = 0; i < point.length; i++) {
@@ -113,8 +118,11 @@ class GradientTest {
           evaluator.evaluate(new double[][] {point}, null, gradient);
           double tolerance = 1e-6 * Math.sqrt(Vectors.dot(gradient[0], gradient[0]));
           for (int i = 0; i < point.length; i++) {
-            double difference = (value(evaluator, point, i, STEP) - value(evaluator, point, i, -STEP)) / (2 * STEP);
-            assertThat(gradient[0][i]).as(space.continuous().name(i)).isCloseTo(difference, within(tolerance));
+            double difference =
+                (value(evaluator, point, i, STEP) - value(evaluator, point, i, -STEP)) / (2 * STEP);
+            assertThat(gradient[0][i])
+                .as(space.continuous().name(i))
+                .isCloseTo(difference, within(tolerance));
           }
         });
   }
@@ -126,7 +134,9 @@ class GradientTest {
           Space space = new Space(model(new RandomJob(seed, 18)));
           JointDensity from = new JointDensity(space, null, Tuning.NONE);
           JointDensity to = from.retuned(tuning(space, new Random(seed)));
-          double[][] position = {Feasibility.find(from, RandomSource.XO_SHI_RO_256_PP.create(seed))};
+          double[][] position = {
+            Feasibility.find(from, RandomSource.XO_SHI_RO_256_PP.create(seed))
+          };
           DensityEvaluator evaluator = new DensityEvaluator(from, 1);
           int[] state = evaluator.states(position, null);
           Map<String, double[]> before = evaluator.values(position, state).get(0);
@@ -134,7 +144,9 @@ class GradientTest {
           new DensityEvaluator(to, 1)
               .values(moved, state)
               .get(0)
-              .forEach((name, values) -> assertThat(values).as(name).containsExactly(before.get(name), within(1e-9)));
+              .forEach(
+                  (name, values) ->
+                      assertThat(values).as(name).containsExactly(before.get(name), within(1e-9)));
         });
   }
 }
