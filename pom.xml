@@ -403,7 +403,7 @@
         <dependency>
           <groupId>org.checkerframework</groupId>
           <artifactId>checker-qual</artifactId>
-          <version>3.49.5</version>
+          <version>3.55.1</version>
           <scope>provided</scope>
         </dependency>
       </dependencies>
