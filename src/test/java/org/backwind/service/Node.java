@@ -27,7 +27,7 @@ record Node(Process process, Path logFile) implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
-                "-Xmx256m",
+                "-Xmx2g",
                 Backwind.class.getName()));
     command.addAll(arguments);
     command.addAll(
