@@ -160,7 +160,7 @@ public final class Conditioning {
       double share = feasibleShare(candidate, equation);
       boolean smooth = share == 1 && candidate.branches().isEmpty();
       double score = share - 1e-3 * candidate.branches().size() - 1e-4 / candidate.pivots().length;
-      if ((smooth || linear || !equation.optional())
+      if ((smooth || linear || (!equation.optional() && !losesRoots(candidate, equation)))
           && states * states(candidate.branches()) <= MOST_STATES
           && score > bestScore) {
         best = candidate;
@@ -168,6 +168,30 @@ public final class Conditioning {
       }
     }
     return best;
+  }
+
+  /**
+   * Whether the pivots drop out of an exact condition over part of the prior, as x does from {@code
+   * leak * x + y}, where the condition may hold all the same. The solution would leave that part
+   * out of the posterior.
+   */
+  private boolean losesRoots(Solution solution, Equation equation) {
+    int elements = Slopes.support(Slopes.of(equation.side(), layout)).size();
+    boolean others = elements > solution.pivots().length;
+    // The first probe is the priors' centre, where a continuous factor may be exactly zero too.
+    for (Map<String, double[]> probe : probes.subList(1, probes.size())) {
+      Map<String, double[]> values = new HashMap<>(probe);
+      solution.branches().forEach(branch -> values.put(branch.name(), new double[branch.size()]));
+      double[] target = Expressions.evaluate(solution.target(), values);
+      double[] logJacobian = Expressions.evaluate(solution.logJacobian(), values);
+      boolean dropsOut =
+          Arrays.stream(target).anyMatch(Double::isInfinite)
+              || Arrays.stream(logJacobian).anyMatch(term -> term == Double.POSITIVE_INFINITY);
+      if (dropsOut && (others || Arrays.stream(target).anyMatch(Double::isNaN))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private double feasibleShare(Solution solution, Equation equation) {
@@ -209,8 +233,9 @@ public final class Conditioning {
     return new ModelException(
         equation.pointer(),
         "This condition cannot be solved exactly. That takes, for each of its values, an element that"
-            + " enters linearly, or once through + - * / ^ exp log sqrt abs, and that no other exact"
-            + " condition needs, with at most "
+            + " enters linearly, or once through + - * / ^ exp log sqrt abs, that no switch or"
+            + " categorical factor can turn off, and that no other exact condition needs,"
+            + " with at most "
             + MOST_STATES
             + " roots in all. Give it a tolerance instead, as in \"c ~ normal(f, sd)\".");
   }

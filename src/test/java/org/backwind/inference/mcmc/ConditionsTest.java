@@ -160,6 +160,17 @@ class ConditionsTest {
   }
 
   @Test
+  void refusesToSolveForATermThatCanBeSwitchedOff() {
+    String priors =
+        """
+        leak: {distribution: 'categorical', probabilities: [0.5, 0.5], size: 2},
+        rate: {distribution: 'exponential', mean: 1, size: 2}""";
+    assertThatThrownBy(() -> Sampled.of(job(priors, "'sum(leak * rate) == 1'", "z: 'leak'")))
+        .isInstanceOf(ModelException.class)
+        .hasMessageContaining("c ~ normal(f, sd)");
+  }
+
+  @Test
   void metropolisCrossesAJumpInTheLikelihood() {
     Sampled.of(
             """
@@ -177,6 +188,7 @@ class ConditionsTest {
       textBlock =
           """
           "'x + exp(x) == 3'"            | /conditions/0 | c ~ normal(f, sd)
+          "'x * (y > 1) == 0'"           | /conditions/0 | c ~ normal(f, sd)
           "'x + y == 1', 'x + y == 2'"   | /conditions/1 | contradicts /conditions/0
           "'x + y > 3', 'x + y < 2'"     | /conditions/1 | contradicts /conditions/0
           "'x + y == -1'"                | /conditions/0 | cannot hold
