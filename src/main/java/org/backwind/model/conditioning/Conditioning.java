@@ -69,7 +69,7 @@ public final class Conditioning {
                   + MOST_EQUATIONS
                   + " nonlinear conditions. Write those of one form as a single condition on vectors.");
         } else {
-          equations.add(equation(condition, side));
+          equations.add(equation(condition, side, equations.size()));
         }
       }
     }
@@ -99,12 +99,13 @@ public final class Conditioning {
         .reduce(1, (a, b) -> a * b);
   }
 
-  private static Equation equation(Condition condition, Expression side) {
+  private static Equation equation(Condition condition, Expression side, int number) {
     if (condition instanceof Condition.Exact) {
       return new Equation(List.of(condition), side, Expressions.constant(0), List.of());
     }
-    Equation.Level level =
-        Equation.Level.of("level of " + condition.pointer(), side, 0, Double.POSITIVE_INFINITY);
+    // The links of a chain such as a < b < c share one pointer.
+    String name = "level " + number + " of " + condition.pointer();
+    Equation.Level level = Equation.Level.of(name, side, 0, Double.POSITIVE_INFINITY);
     return new Equation(List.of(condition), side, level.variable().reference(), List.of(level));
   }
 
@@ -154,9 +155,10 @@ public final class Conditioning {
   private @Nullable Solution best(Equation equation, Set<Integer> taken, boolean linear) {
     Solution best = null;
     double bestScore = Double.NEGATIVE_INFINITY;
+    String name = "solution " + solutions.size();
     for (Solution candidate :
         Isolation.solutions(
-            equation.side(), equation.target(), taken, layout, probes.get(0), equation.pointer())) {
+            equation.side(), equation.target(), taken, layout, probes.get(0), name)) {
       double share = feasibleShare(candidate, equation);
       boolean smooth = share == 1 && candidate.branches().isEmpty();
       double score = share - 1e-3 * candidate.branches().size() - 1e-4 / candidate.pivots().length;

@@ -170,6 +170,19 @@ class ConditionsTest {
         .hasMessageContaining("c ~ normal(f, sd)");
   }
 
+  /** The logs of a and c are the least and the greatest of three standard normals. */
+  @Test
+  void givesEachLinkOfAChainItsOwnLevel() {
+    String priors =
+        """
+        a: {distribution: 'lognormal', logMean: 0, logSd: 1},
+        b: {distribution: 'normal', mean: 0, sd: 1},
+        c: {distribution: 'lognormal', logMean: 0, logSd: 1}""";
+    Sampled.of(job(priors, "'log(a) < b < log(c)'", "top: 'log(c)', square: 'b^2'"))
+        .hasMean("top", 1.5 / Math.sqrt(Math.PI))
+        .hasMean("square", 1 - Math.sqrt(3) / Math.PI);
+  }
+
   @Test
   void metropolisCrossesAJumpInTheLikelihood() {
     Sampled.of(
