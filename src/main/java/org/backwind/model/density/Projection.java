@@ -143,8 +143,12 @@ final class Projection extends Expression {
     private final double[][] inverse = new double[k][k];
     private double relativeMismatch;
 
+    /** The size of each sum's terms where the search starts, or 0 until it is known. */
+    private final double[] units = new double[k];
+
     void find(double[] u, double[] target, double[] out) {
       System.arraycopy(u, 0, moved, 0, n);
+      Arrays.fill(units, 0);
       double norm = evaluate(target, out);
       for (int step = 0; step < MOST_STEPS && relativeMismatch > ROUNDING; step++) {
         invertJacobian();
@@ -185,7 +189,10 @@ final class Projection extends Expression {
       out[n] = relativeMismatch <= FAILED ? log : Double.NaN;
     }
 
-    /** Sets x, the slopes and A x − c, and returns the last one's squared length. */
+    /**
+     * Sets x, the slopes and A x − c, and returns the last one's squared length. Each sum counts in
+     * its own units, lest the rounding error of a large one hide the progress of a small one.
+     */
     private double evaluate(double[] target, double[] x) {
       for (int i = 0; i < n; i++) {
         x[i] = links[i].value(moved[i], slope);
@@ -193,6 +200,7 @@ final class Projection extends Expression {
         bends[i] = slope[1];
       }
       relativeMismatch = 0;
+      double norm = 0;
       for (int r = 0; r < k; r++) {
         double sum = -target[r];
         double size = Math.abs(sum);
@@ -202,8 +210,10 @@ final class Projection extends Expression {
         }
         mismatch[r] = sum;
         relativeMismatch = Math.max(relativeMismatch, sum == 0 ? 0 : Math.abs(sum) / size);
+        units[r] = units[r] == 0 ? size : units[r];
+        norm += sum == 0 ? 0 : (sum / units[r]) * (sum / units[r]);
       }
-      return Vectors.dot(mismatch, mismatch);
+      return norm;
     }
 
     /** Sets J⁻¹ by the sweep operator (Goodnight 1979) and returns log det J. */

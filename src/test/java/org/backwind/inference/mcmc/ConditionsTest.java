@@ -184,6 +184,16 @@ class ConditionsTest {
   }
 
   @Test
+  void holdsTotalsOfVeryDifferentSizes() {
+    String priors =
+        """
+        x: {distribution: 'gamma', shape: 2, rate: 1e-12, size: 3},
+        y: {distribution: 'gamma', shape: 2, rate: 1, size: 3}""";
+    Sampled.of(job(priors, "'sum(x) == 6e12', 'sum(y) == 1'", "square: 'y^2'"))
+        .hasMean("square", 1 / 7.0, 1 / 7.0, 1 / 7.0);
+  }
+
+  @Test
   void metropolisCrossesAJumpInTheLikelihood() {
     Sampled.of(
             """
