@@ -12,11 +12,13 @@ import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
 import org.apache.commons.rng.simple.RandomSource;
 import org.backwind.model.Model;
+import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.conditioning.Conditioning;
 import org.backwind.model.conditioning.Support;
 import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,7 @@ public final class Space {
       }
     }
     own = Layout.of(model.variables().stream().filter(v -> !isDiscrete(v)).toList());
+    requireSpread();
     conditioning = new Conditioning(model, own, this::probes);
     List<Variable> all =
         Stream.concat(own.variables().stream(), conditioning.levels().stream()).toList();
@@ -65,18 +68,49 @@ public final class Space {
   }
 
   /**
-   * Plans the conditions and nothing more.
+   * Plans the conditions and the discrete states, and nothing more.
    *
    * @throws ModelException as the constructor does
    */
   public static void check(Model model) {
-    if (!model.conditions().isEmpty()) {
+    if (!model.conditions().isEmpty() || model.variables().stream().anyMatch(Space::isDiscrete)) {
       var unused = new Space(model);
     }
   }
 
   private static boolean isDiscrete(Variable variable) {
     return variable.prior().family() == Family.CATEGORICAL;
+  }
+
+  /**
+   * Refuses a prior that a categorical variable shrinks to a point. It has no density there, so
+   * that state would silently drop out of the posterior.
+   */
+  private void requireSpread() {
+    for (Variable variable : own.variables()) {
+      Family family = variable.prior().family();
+      int position =
+          switch (family) {
+            case EXPONENTIAL -> 0;
+            case NORMAL, LOGNORMAL, STUDENT_T, CAUCHY -> 1;
+            default -> -1;
+          };
+      if (position < 0) {
+        continue;
+      }
+      Expression scale = variable.prior().parameters().get(position);
+      if (Expressions.variables(scale).stream().allMatch(own::contains)) {
+        continue;
+      }
+      for (Map<String, double[]> probe : probes()) {
+        if (Arrays.stream(Expressions.evaluate(scale, probe)).anyMatch(value -> value == 0)) {
+          throw ModelException.inPrior(
+              variable.name(),
+              "A categorical variable can make this prior's spread zero. To switch the variable"
+                  + " off, give it a fixed prior and multiply it by the categorical one.");
+        }
+      }
+    }
   }
 
   /** Points spread a little more widely than the priors. They are the same for every seed. */

@@ -194,6 +194,18 @@ class ConditionsTest {
   }
 
   @Test
+  void refusesAPriorThatAStateShrinksToAPoint() {
+    String json =
+        """
+        {priors: {leak: {distribution: 'categorical', probabilities: [0.5, 0.5]},
+                  rate: {distribution: 'normal', mean: 0, sd: '2 * leak'}},
+         conditions: ['0.1 ~ normal(rate, 1)']}""";
+    assertThatThrownBy(() -> Sampled.of(json))
+        .isInstanceOf(ModelException.class)
+        .hasMessageContaining("spread zero");
+  }
+
+  @Test
   void metropolisCrossesAJumpInTheLikelihood() {
     Sampled.of(
             """
