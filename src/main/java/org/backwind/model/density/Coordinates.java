@@ -3,6 +3,7 @@ package org.backwind.model.density;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
+import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
@@ -62,6 +63,13 @@ record Coordinates(
     }
     Link[] links = new Link[variable.size()];
     Arrays.fill(links, Link.IDENTITY);
-    return new Coordinates(value, PriorDensity.standardNormal(noise), true, links, noise, null);
+    Expression logDensity = PriorDensity.standardNormal(noise);
+    Expression sd = prior.parameters().get(1);
+    if (!Expressions.variables(sd).isEmpty()) {
+      // As in any other coordinates, there is no density where the sd is not positive.
+      Wall positive = new Wall(ModelException.priorPointer(variable.name()), sd, Operator.GREATER);
+      logDensity = Expressions.add(logDensity, positive.logDensity());
+    }
+    return new Coordinates(value, logDensity, true, links, noise, null);
   }
 }
