@@ -97,10 +97,15 @@ final class Rows {
   private double[] readTime(Field field) {
     JobArray array = array(field);
     int[] order = array.join(frame, "row");
+    double[] seconds = JobArray.pick(array.seconds(), order);
     // Times label the rows, so a sensitivity with a time coordinate is paired with them.
-    frame.learn(
-        field.path(), List.of(Axis.labelled(Arrays.asList(JobArray.pick(array.texts(), order)))));
-    return JobArray.pick(array.seconds(), order);
+    List<Axis> labels = List.of(Axis.labelled(Arrays.asList(JobArray.pick(array.texts(), order))));
+    if (frame.order(field, labels) != null) {
+      throw field.fault(
+          "is in another order than the time coordinate of the values; put both in one order");
+    }
+    frame.learn(field.path(), labels);
+    return seconds;
   }
 
   /** A field's vector, read once. */

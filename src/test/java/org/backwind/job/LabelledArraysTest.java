@@ -188,6 +188,15 @@ class LabelledArraysTest {
   }
 
   @Test
+  void timesThatContradictTheValuesOwnAreRefused() {
+    file("y", null, "time=2019-01-01T06:00,2019-01-31T23:00,2019-02-01", 11, 7, 3);
+    assertOnly(
+        Faults.of(with("observations: {values: {file: 'y'}}"), files),
+        "/observations/time",
+        "in another order");
+  }
+
+  @Test
   void aMapIsAlignedOnEachOfItsDimensions() {
     file(
         "H",
