@@ -135,6 +135,7 @@ record ErrorReader(Field job, Rows rows, Variables variables) {
       return rows.array(field).rank() == 0 ? PerRow.of(values[0]) : PerRow.of(values);
     }
     Numbers value = Formulas.compile(field, field.text(), variables.scope(), rows.frame());
+    Formulas.requireUnits(field, variables.scope(), units);
     if (value.expression() instanceof Constant known) {
       range.check(field, known.values());
     }

@@ -251,8 +251,9 @@ final class PriorReader {
         order == null
             || value.size() == 1
             || Arrays.equals(order, IntStream.range(0, value.size()).toArray());
-    Expression converted =
-        value.in(parameter, IN_OWN_UNITS.contains(parameter.key()) ? units : null);
+    String wanted = IN_OWN_UNITS.contains(parameter.key()) ? units : null;
+    Formulas.requireUnits(parameter, variables.scope(), wanted);
+    Expression converted = value.in(parameter, wanted);
     return unmoved || order == null ? converted : Expressions.gather(converted, order);
   }
 }

@@ -197,6 +197,16 @@ class LabelledArraysTest {
   }
 
   @Test
+  void arithmeticOnDataInOtherUnitsIsRefused() {
+    file("m", "Gg/yr", "region:2", 1000, 1000);
+    String job = "data: {m: {file: 'm'}}, priors: {flux: {units: 'Tg/yr', mean: 'm', sd: '%s'}}";
+    assertOnly(Faults.of(with(job.formatted("m / 2")), files), "/priors/flux/sd", "not converted");
+    String half = ", quantities: {half: {expression: 'm / 2', units: 'Gg/yr'}}";
+    var sd = model(job.formatted("half") + half).variable("flux").prior().parameters().get(1);
+    assertThat(Expressions.evaluate(sd, Map.of())[0]).isCloseTo(0.5, within(1e-12));
+  }
+
+  @Test
   void aMapIsAlignedOnEachOfItsDimensions() {
     file(
         "H",

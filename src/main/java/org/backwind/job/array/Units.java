@@ -17,6 +17,15 @@ public final class Units {
     return units != null && !Unit.parse(units).base().isEmpty();
   }
 
+  /** Whether two units measure one physical thing on different scales. */
+  public static boolean differInScale(@Nullable String from, @Nullable String to) {
+    if (from == null || to == null || !physical(from) || !physical(to)) {
+      return false;
+    }
+    double factor = Unit.parse(from).in(Unit.parse(to));
+    return !Double.isNaN(factor) && factor != 1;
+  }
+
   /** The factor from one unit, to some power, to another; 1 if either is not stated. */
   public static double factor(Place place, @Nullable String from, @Nullable String to, int power) {
     if (from == null || to == null || from.equals(to)) {

@@ -5,6 +5,7 @@ import java.util.stream.Stream;
 import org.backwind.job.array.ArrayReader;
 import org.backwind.job.array.Frame;
 import org.backwind.job.array.InlineArrays;
+import org.backwind.job.array.Units;
 import org.backwind.job.document.Field;
 import org.backwind.job.formula.Value.Numbers;
 import org.backwind.job.syntax.FormulaParser.StatementContext;
@@ -21,6 +22,24 @@ public final class Formulas {
   /** The expressions among some fields. */
   public static List<String> texts(Stream<Field> fields) {
     return fields.filter(Formulas::isFormula).map(Field::text).toList();
+  }
+
+  /**
+   * Refuses arithmetic on a name that would need converting. The name alone is converted, but what
+   * is computed from it has no known units.
+   */
+  public static void requireUnits(Field field, Scope scope, @Nullable String wanted) {
+    if (!isFormula(field) || scope.knows(field.text())) {
+      return;
+    }
+    for (String name : Syntax.names(field.text())) {
+      if (scope.find(name) instanceof Numbers value && Units.differInScale(value.units(), wanted)) {
+        throw field.fault(
+            ("must be in %s, but uses %s, which is in %s and is not converted within an"
+                    + " expression; make the expression a quantity with 'units', and name that")
+                .formatted(wanted, name, value.units()));
+      }
+    }
   }
 
   /** An expression or an array. */
