@@ -97,10 +97,16 @@ final class DerivedReader {
     }
     Frame frame = new Frame(value.size(), field.path() + " has " + value.size());
     field.get("labels").optional(labels -> Elements.label(frame, ArrayReader.read(labels)));
+    String units = field.has("units") ? field.get("units").text() : value.units();
+    Expression converted =
+        Units.differInScale(value.units(), units) ? value.in(field, units) : value.expression();
+    int[] order = value.orderIn(field, frame);
+    if (order != null) {
+      return new Numbers(value.as(converted).picked(order), frame, null, value.categories(), units);
+    }
     frame.learn(field.path(), value.frame().axes());
     frame.learn(field.path(), value.frame().dimensions());
-    String units = field.has("units") ? field.get("units").text() : value.units();
-    return new Numbers(value.expression(), frame, value.per(), value.categories(), units);
+    return new Numbers(converted, frame, value.per(), value.categories(), units);
   }
 
   /** One variable's weights, as a matrix with a row for each total; or a single number. */

@@ -207,6 +207,19 @@ class LabelledArraysTest {
   }
 
   @Test
+  void aQuantityFollowsItsOwnLabelsAndUnits() {
+    Model model =
+        model(
+            """
+            priors: {flux: {labels: ['UK', 'IE'], units: 'Tg/yr'}},
+            quantities: {q: {expression: 'flux', labels: ['IE', 'UK'], units: 'Gg/yr'}}
+            """);
+    var flux = Map.of("flux", new double[] {1, 2});
+    assertThat(Expressions.evaluate(model.quantities().get(0).expression(), flux))
+        .containsExactly(new double[] {2000, 1000}, within(1e-9));
+  }
+
+  @Test
   void aMapIsAlignedOnEachOfItsDimensions() {
     file(
         "H",
