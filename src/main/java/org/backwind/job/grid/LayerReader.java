@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.backwind.arrays.NumberArray;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class LayerReader {
   private static final int MOST_PERIODS = 10_000;
   private static final Pattern MASS = Pattern.compile("(?:[nuµmkMGT]?g|[kM]?t|tonnes?)(?![a-z])");
+  private static final Pattern ELEMENT = Pattern.compile("(?<![A-Za-z])[CN](?![A-Za-z\\d])");
+  private static final double CARBON = 12.011;
+  private static final double NITROGEN = 14.007;
 
   private final Field field;
   private final List<Period> periods;
@@ -168,6 +172,20 @@ final class LayerReader {
     return new JobArray(field.get("basis"), new NumberArray(positions, shape), axes, null);
   }
 
+  /** A mass of carbon or nitrogen gives moles only with the molar mass of those atoms alone. */
+  private static void requireMassOfGas(Field place, String units, double molarMass) {
+    Matcher element = ELEMENT.matcher(units);
+    if (element.find()) {
+      double atoms = molarMass / (element.group().equals("C") ? CARBON : NITROGEN);
+      if (Math.abs(atoms - Math.rint(atoms)) > 0.01) {
+        throw place.fault(
+            ("is in %s, a mass of %s alone, and molarMass is %s; give the flux in moles or as"
+                    + " a mass of the gas, or give the molar mass of its %2$s")
+                .formatted(units, element.group(), number(molarMass)));
+      }
+    }
+  }
+
   /** In mol m⁻² s⁻¹. A missing value, as over masked sea, is no flux. */
   private static List<double[]> fluxes(MapStack maps, Cells cells, double molarMass) {
     Field place = maps.array().field();
@@ -175,6 +193,9 @@ final class LayerReader {
     boolean mass = units != null && MASS.matcher(units).lookingAt();
     if (mass && Double.isNaN(molarMass)) {
       throw place.fault("is in " + units + ", which needs the grid's molarMass");
+    }
+    if (units != null && mass) {
+      requireMassOfGas(place, units, molarMass);
     }
     double factor =
         mass

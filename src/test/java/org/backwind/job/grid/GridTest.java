@@ -90,6 +90,15 @@ class GridTest {
   }
 
   @Test
+  void refusesAMassOfCarbonWithTheMolarMassOfTheGas() {
+    Map<String, DataArray> files = Map.of("f", new NumberArray(new double[6], 2, 3));
+    String fields = ", fields: {z: {priorFlux: {file: 'f', units: 'g C m-2 d-1'}}}";
+    String grid = "lat: [50, 51], lon: [0, 1, 2], " + COUNTRIES + fields + ", molarMass: ";
+    assertThatThrownBy(() -> job(grid + 44.01, files)).hasMessageContaining("a mass of C alone");
+    assertTotal(job(grid + 12.01, files), 0, "GBR IRL", 0, 0);
+  }
+
+  @Test
   void addsSectorsAndAveragesPeriodsByTheirLength() {
     Job job =
         withFields(
