@@ -220,6 +220,15 @@ class LabelledArraysTest {
   }
 
   @Test
+  void aCovarianceWithOnlyAHeaderHasItsRowsInThatOrder() {
+    file("B", null, "row:2 column=IE,UK", 9, 1, 1, 4);
+    Model model =
+        model("priors: {flux: {labels: ['UK', 'IE'], sd: null, covariance: {file: 'B'}}}");
+    assertThat(Expressions.evaluate(model.variable("flux").prior().parameters().get(1), Map.of()))
+        .containsExactly(2, 3);
+  }
+
+  @Test
   void aMapIsAlignedOnEachOfItsDimensions() {
     file(
         "H",

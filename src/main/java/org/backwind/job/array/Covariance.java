@@ -39,6 +39,9 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
     int[] rows = frame.join(field, field.path(), square.rowAxes());
     boolean labelled = square.rank() == 2 && square.axes().get(1).labelled();
     int[] columns = labelled ? frame.order(field, square.columnAxes()) : rows;
+    if (labelled && !square.axes().get(0).labelled()) {
+      rows = columns;
+    }
     MatrixChecks.finite(field, square.matrix());
     double factor = Units.factor(field, square.units(), units, 2);
     MatrixSource matrix = Matrices.scale(Matrices.pick(square.matrix(), rows, columns), factor);
