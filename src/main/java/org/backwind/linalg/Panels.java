@@ -9,7 +9,7 @@ import java.util.List;
  * It leaves small untransposed ones as they are, so B is cut once into narrow panels that are each
  * read in order.
  */
-public final class Panels<M extends Strided<M, A>, A> {
+public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
   private static final int WIDTH = 64;
 
   /**
@@ -43,6 +43,7 @@ public final class Panels<M extends Strided<M, A>, A> {
   }
 
   private final Precision<M, A> precision;
+  private final M store;
   private final int rows;
   private final int columns;
   private final List<Panel<M>> panels = new ArrayList<>();
@@ -60,7 +61,7 @@ public final class Panels<M extends Strided<M, A>, A> {
     rows = b.rows();
     columns = b.columns();
     int depth = Math.max(1, pieces(rows, (rows + DEPTH - 1) / DEPTH));
-    M store = precision.zeros(Math.max(1, rows * pieces(columns, WIDTH)), WIDTH);
+    store = precision.zeros(Math.max(1, rows * pieces(columns, WIDTH)), WIDTH);
     Matrix block = Matrix.zeros(depth, WIDTH);
     double[] values = new double[depth * WIDTH];
     A stored = precision.array(values.length);
@@ -84,6 +85,11 @@ public final class Panels<M extends Strided<M, A>, A> {
 
   private static int pieces(int length, int size) {
     return size == 0 ? 0 : (length + size - 1) / size;
+  }
+
+  @Override
+  public void close() {
+    store.close();
   }
 
   public boolean isEmpty() {

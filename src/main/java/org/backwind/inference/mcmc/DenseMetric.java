@@ -1,16 +1,25 @@
 package org.backwind.inference.mcmc;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Panels;
 import org.backwind.linalg.Tiled;
 
 /** M = L·Lᵀ in full, with S = L⁻ᵀ. */
 final class DenseMetric implements Metric {
+  /** The ratio of marginal to conditional variance up to which floats keep enough digits of S. */
+  private static final double FLOAT_COLLINEARITY = 1e5;
+
   private final Matrix factor;
   private final Matrix inverse;
+
+  /** L⁻¹ and its transpose, laid out on first use. */
+  private final List<Panels<?, ?>> panels = new ArrayList<>();
 
   private DenseMetric(Matrix factor, Matrix inverse) {
     this.factor = factor;
@@ -69,6 +78,22 @@ final class DenseMetric implements Metric {
     Blas.trmm(factor.t(), rows.t());
   }
 
+  /** Rounding S changes only the path: the leapfrog map stays reversible and keeps volume. */
+  @Override
+  public synchronized Lanes lanes(Matrix scratch) {
+    if (panels.isEmpty()) {
+      double[] precisions = precisions();
+      double[] variances = variances();
+      boolean floats = IntStream.range(0, dimension()).allMatch(i -> precisions[i] * variances[i] < FLOAT_COLLINEARITY && variances[i] > 1e-30 && variances[i] < 1e30);
+      for (Matrix matrix : List.of(inverse, inverse.t())) {
+        panels.add(floats ? Panels.inFloats(matrix) : Panels.inDoubles(matrix));
+      }
+    }
+    Panels.Multiplier colour = panels.get(0).multiplier(scratch.rows());
+    Panels.Multiplier pull = panels.get(1).multiplier(scratch.rows());
+    return new Lanes((from, to) -> colour.multiply(from, 0, to, 0), (from, to) -> pull.multiply(from, 0, to, 0));
+  }
+
   @Override
   public double logVolume() {
     return -Cholesky.logDeterminant(factor) / 2;
@@ -96,5 +121,6 @@ final class DenseMetric implements Metric {
   public void close() {
     factor.close();
     inverse.close();
+    panels.forEach(Panels::close);
   }
 }

@@ -6,7 +6,9 @@ import java.util.List;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.JointDensity;
+import org.backwind.model.density.Quadratic;
 import org.backwind.model.density.Signals;
+import org.jspecify.annotations.Nullable;
 
 /** All the chains on one density, in groups that each keep to one thread. */
 final class Ensemble {
@@ -38,6 +40,13 @@ final class Ensemble {
 
   List<double[]> positions() {
     return groups.stream().flatMap(chains -> Arrays.stream(chains.current.position)).toList();
+  }
+
+  void strideWith(@Nullable Quadratic quadratic, int stride) {
+    for (Chains chains : groups) {
+      chains.evaluator.strideWith(quadratic, stride);
+      chains.evaluate(chains.current);
+    }
   }
 
   /** How many points the chains have evaluated. */

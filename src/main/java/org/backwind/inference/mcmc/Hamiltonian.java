@@ -23,6 +23,7 @@ final class Hamiltonian {
   private static final int REFINEMENT = 5;
 
   private final Chains chains;
+  private final Metric.Lanes metric;
   private final double[][] drawn;
   private final double[][] momentum;
   private final double[][] work;
@@ -32,7 +33,8 @@ final class Hamiltonian {
 
   private final double[] error;
 
-  Hamiltonian(Chains chains) {
+  Hamiltonian(Chains chains, Metric metric) {
+    this.metric = metric.lanes(chains.scratch);
     this.chains = chains;
     int n = chains.evaluator.density().dimension();
     drawn = new double[chains.count()][n];
@@ -43,11 +45,12 @@ final class Hamiltonian {
   }
 
   /**
+   * @param steps a multiple of the evaluator's stride
    * @param retry false while the step size is still far from right
    */
-  Tally transition(Metric metric, double step, int steps, boolean retry) {
+  Tally transition(double step, int steps, boolean retry) {
     Arrays.stream(drawn).forEach(chains.random::fillNormal);
-    integrate(metric, step, steps, chains.current, drawn, chains.proposed);
+    integrate(step, steps, chains.current, drawn, chains.proposed);
     Tally tally = new Tally();
     BitSet again = new BitSet();
     for (int chain = 0; chain < chains.count(); chain++) {
@@ -63,14 +66,13 @@ final class Hamiltonian {
     }
     tally.retried = again.cardinality();
     if (retry && !again.isEmpty()) {
-      retry(metric, step, steps, again, tally);
+      retry(step, steps, again, tally);
     }
     return tally;
   }
 
-  private void retry(Metric metric, double step, int steps, BitSet again, Tally tally) {
-    integrate(
-        metric, step / REFINEMENT, steps * REFINEMENT, chains.current, drawn, chains.proposed);
+  private void retry(double step, int steps, BitSet again, Tally tally) {
+    integrate(step / REFINEMENT, steps * REFINEMENT, chains.current, drawn, chains.proposed);
     tally.divergent =
         again.stream().filter(chain -> !walled(chain) && !(error[chain] < DIVERGENCE)).count();
     double[] fineHeating = heating.clone();
@@ -78,9 +80,7 @@ final class Hamiltonian {
       Vectors.copy(momentum[chain], drawn[chain]);
       Vectors.scale(-1, drawn[chain]);
     }
-    integrate(
-        metric,
-        step,
+    integrate(step,
         steps,
         chains.proposed,
         drawn,
@@ -91,21 +91,24 @@ final class Hamiltonian {
   }
 
   /** Leapfrog steps in the whitened space, with the density itself evaluated only at the end. */
-  private void integrate(
-      Metric metric, double step, int steps, Chains.State from, double[][] start, Chains.State to) {
+  private void integrate(double step, int steps, Chains.State from, double[][] start, Chains.State to) {
     for (int chain = 0; chain < chains.count(); chain++) {
       Vectors.copy(start[chain], momentum[chain]);
       Vectors.copy(from.position[chain], to.position[chain]);
     }
-    kick(metric, from.gradient, step / 2);
+    kick(from.gradient, step / 2);
     for (int left = steps - 1; left >= 0; left--) {
       Parallel.checkCancelled();
-      chains.scratch.transform(metric::colour, momentum, work);
+      metric.colour().accept(momentum, work);
       for (int chain = 0; chain < chains.count(); chain++) {
         Vectors.addScaled(step, work[chain], to.position[chain]);
       }
-      chains.evaluator.evaluate(to.position, left == 0 ? to.logDensity : null, to.gradient);
-      kick(metric, to.gradient, left == 0 ? step / 2 : step);
+      if (left % chains.evaluator.stride() == 0) {
+        chains.evaluator.evaluate(to.position, left == 0 ? to.logDensity : null, to.gradient);
+      } else {
+        chains.evaluator.cheapGradient(to.position, to.gradient);
+      }
+      kick(to.gradient, left == 0 ? step / 2 : step);
     }
     for (int chain = 0; chain < chains.count(); chain++) {
       heating[chain] =
@@ -115,8 +118,8 @@ final class Hamiltonian {
     }
   }
 
-  private void kick(Metric metric, double[][] gradient, double step) {
-    chains.scratch.transform(metric::pull, gradient, work);
+  private void kick(double[][] gradient, double step) {
+    metric.pull().accept(gradient, work);
     for (int chain = 0; chain < chains.count(); chain++) {
       Vectors.addScaled(step, work[chain], momentum[chain]);
     }

@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import org.backwind.linalg.Parallel;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
+import org.backwind.model.density.Quadratic;
+import org.jspecify.annotations.Nullable;
 
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
 final class HamiltonianSampler implements Sampler {
@@ -31,7 +33,8 @@ final class HamiltonianSampler implements Sampler {
   private JointDensity density;
   private Curvature curvature;
   private Ensemble ensemble;
-  private List<Hamiltonian> kernels;
+  private List<Hamiltonian> kernels = List.of();
+  private @Nullable Quadratic quadratic;
   private Metric metric;
   private List<Jumps.Axis> axes = List.of();
   private double targetAcceptance = 0.8;
@@ -43,6 +46,7 @@ final class HamiltonianSampler implements Sampler {
    */
   private double duration = 1.7;
 
+  private boolean hitsWalls;
   private long retiredEvaluations;
 
   HamiltonianSampler(Start start, Randomness random) {
@@ -57,11 +61,8 @@ final class HamiltonianSampler implements Sampler {
     density = smoothed;
     curvature = new Curvature(smoothed);
     ensemble = new Ensemble(smoothed.whole(), positions, random);
-    kernels =
-        IntStream.range(0, Ensemble.GROUPS)
-            .mapToObj(group -> new Hamiltonian(ensemble.group(group)))
-            .toList();
     metric = structuralMetric(positions);
+    prepareKernels();
     axes = List.of();
     if (smoothed.space().singular()) {
       aim(
@@ -72,6 +73,10 @@ final class HamiltonianSampler implements Sampler {
     if (likelihood != null) {
       ensemble.approximateWith(likelihood.approximate(curvature.meanInputs(positions)), metric);
     }
+  }
+
+  private void prepareKernels() {
+    kernels = IntStream.range(0, Ensemble.GROUPS).mapToObj(group -> new Hamiltonian(ensemble.group(group), metric)).toList();
   }
 
   @Override
@@ -88,10 +93,11 @@ final class HamiltonianSampler implements Sampler {
     Chains chains = ensemble.group(group);
     // Jittering the length breaks up periodic orbits.
     double length = duration * (0.5 + chains.random.uniform());
-    int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
-    Tally tally =
-        kernels.get(group).transition(metric, Math.min(step, length / steps), steps, retry);
-    if (modes.size() > 1) {
+    int stride = chains.evaluator.stride();
+    int steps = stride * (int) Math.ceil(Math.min(MOST_STEPS, length / step) / stride);
+    Tally tally = kernels.get(group).transition(Math.min(step, length / steps), steps, retry);
+    // In many dimensions such a jump is dear and is seldom accepted.
+    if (modes.size() > 1 && chains.random.uniform() < Math.max(0.2, 30.0 / density.dimension())) {
       Jumps.betweenModes(chains, modes);
     }
     Jumps.along(chains, axes, Math.min(2 * axes.size(), Math.max(2, (int) (duration / step / 3))));
@@ -111,7 +117,8 @@ final class HamiltonianSampler implements Sampler {
     }
     Trace trace = window(LAST_WINDOW, true, clock);
     if (!clock.expired()) {
-      lengthen(trace, trace.mobility());
+      quicken(trace.mobility());
+      chooseStride(clock);
     }
   }
 
@@ -120,6 +127,11 @@ final class HamiltonianSampler implements Sampler {
     if (diverged) {
       targetAcceptance = 1 - (1 - targetAcceptance) / 2.5;
     }
+    if (quadratic != null) {
+      ensemble.strideWith(null, 1);
+      quadratic.close();
+      quadratic = null;
+    }
     if (density.follows()) {
       recentre();
     }
@@ -127,7 +139,7 @@ final class HamiltonianSampler implements Sampler {
     if (!clock.expired()) {
       refresh(trace, true);
       double[] mobility = trace.mobility();
-      lengthen(trace, mobility);
+      quicken(mobility);
       aim(
           Trace.variances(trace.positions()),
           IntStream.range(0, mobility.length)
@@ -140,6 +152,38 @@ final class HamiltonianSampler implements Sampler {
               .limit(MOST_AXES)
               .toList());
       window(2 * LAST_WINDOW, true, clock);
+      if (!diverged) {
+        chooseStride(clock);
+      }
+    }
+  }
+
+  @Override
+  public boolean lengthen(double factor) {
+    boolean useful = !hitsWalls && stepSize * MOST_STEPS > duration;
+    duration *= useful ? Math.min(2, factor) : 1;
+    return useful;
+  }
+
+  /** Takes the first stride that turns out to pay, if any does. */
+  private void chooseStride(Clock clock) {
+    Likelihood likelihood = density.likelihood();
+    if (likelihood == null || !density.space().discrete().isEmpty()) {
+      return;
+    }
+    double plainStep = stepSize;
+    Stride costs = new Stride(density, likelihood, duration, plainStep);
+    for (int stride : costs.candidates()) {
+      if (quadratic == null) {
+        quadratic = new Quadratic(likelihood, curvature.inputs(ensemble.positions()));
+      }
+      ensemble.strideWith(quadratic, stride);
+      Trace trace = window(LAST_WINDOW, false, clock);
+      if (costs.pays(stride, stepSize) && trace.tally().retried <= 1) {
+        return;
+      }
+      stepSize = plainStep;
+      ensemble.strideWith(null, 1);
     }
   }
 
@@ -164,6 +208,7 @@ final class HamiltonianSampler implements Sampler {
     stepSize =
         Math.exp(
             steps.stream().mapToDouble(step -> Math.log(step.settled())).average().orElseThrow());
+    hitsWalls = trace.walledShare() > 0.2;
     if (trace.walledShare() > 0.6) {
       duration /= 2;
     }
@@ -180,6 +225,7 @@ final class HamiltonianSampler implements Sampler {
     if (settled && modes.size() == 1) {
       metric = Adaptation.correct(metric, trace);
     }
+    prepareKernels();
   }
 
   /** With several modes, the mean of their precisions, which is stiff enough for each. */
@@ -196,10 +242,10 @@ final class HamiltonianSampler implements Sampler {
   }
 
   /** A slow coordinate diffuses, so its mobility grows as the square of a trajectory's length. */
-  private void lengthen(Trace trace, double[] mobility) {
+  private void quicken(double[] mobility) {
     double least = Arrays.stream(mobility).filter(Double::isFinite).min().orElse(BRISK);
-    if (least < BRISK && trace.walledShare() < 0.2 && stepSize * MOST_STEPS > duration) {
-      duration *= Math.min(2, Math.sqrt(BRISK / least));
+    if (least < BRISK) {
+      lengthen(Math.sqrt(BRISK / least));
     }
   }
 

@@ -56,7 +56,7 @@ final class Jumps {
           });
     }
     if (moves > 0) {
-      chains.evaluator.evaluate(chains.current.position, null, chains.current.gradient);
+      chains.evaluate(chains.current);
     }
   }
 }

@@ -1,5 +1,6 @@
 package org.backwind.inference.mcmc;
 
+import java.util.function.BiConsumer;
 import org.backwind.linalg.Matrix;
 
 /**
@@ -18,6 +19,14 @@ interface Metric extends AutoCloseable {
 
   /** S⁻¹·u: a step in the coordinates, whitened. */
   void whiten(Matrix rows);
+
+  /** {@link #colour} and {@link #pull} for one thread's inner loop, on vectors in the heap. */
+  record Lanes(BiConsumer<double[][], double[][]> colour, BiConsumer<double[][], double[][]> pull) {}
+
+  /** @param scratch has a row for each lane */
+  default Lanes lanes(Matrix scratch) {
+    return new Lanes((from, to) -> scratch.transform(this::colour, from, to), (from, to) -> scratch.transform(this::pull, from, to));
+  }
 
   /** log det S. */
   double logVolume();

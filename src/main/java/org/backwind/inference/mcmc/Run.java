@@ -11,7 +11,9 @@ final class Run {
 
   private static final int MOST_RETUNINGS = 5;
 
-  /** The ESS for each transition below which retuning is worth its cost. */
+  /** The ESS for each transition below which moves are lengthened, and that for retuning. */
+  private static final double BRISK = 0.15;
+
   private static final double SLOW = 0.05;
 
   /**
@@ -37,6 +39,7 @@ final class Run {
   private Recorder recorder;
   private int retuningsForDivergence;
   private int retuningsForMixing;
+  private boolean triedLengthening;
 
   /** At the last check. */
   private double ess = Double.NaN;
@@ -70,7 +73,12 @@ final class Run {
       // A divergence or two in a short stretch may be chance, which more draws will tell.
       boolean diverging =
           tally.divergent > allowed && (tally.divergent > 2 + 2 * allowed || shortfall < 0.7);
-      boolean slow = ess < SLOW * tally.transitions && shortfall > 3;
+      boolean lengthened = false;
+      if (!triedLengthening && shortfall > 2 && ess < BRISK * tally.transitions) {
+        triedLengthening = true;
+        lengthened = sampler.lengthen(Math.sqrt(2 * BRISK * tally.transitions / ess)) && assessment.greatestRhat() < UNSETTLED;
+      }
+      boolean slow = !lengthened && ess < SLOW * tally.transitions && shortfall > 3;
       if (!clock.expired()
           && (diverging ? retuningsForDivergence++ : slow ? retuningsForMixing++ : MOST_RETUNINGS)
               < MOST_RETUNINGS) {
@@ -103,7 +111,7 @@ final class Run {
       }
       length =
           (int)
-              Math.min(LONGEST, Math.ceil(length * Math.min(4, Math.max(1.15, 1.08 * shortfall))));
+              Math.min(LONGEST, Math.ceil(length * Math.min(lengthened ? 2 : 4, Math.max(1.15, 1.08 * shortfall))));
     }
   }
 

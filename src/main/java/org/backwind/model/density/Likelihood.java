@@ -196,7 +196,7 @@ public final class Likelihood {
     return rows.length;
   }
 
-  boolean correlated() {
+  public boolean correlated() {
     ModelError modelError = observations.errors().modelError();
     return observations.errors().covariance() != null
         || (modelError != null && modelError.persistence() != null);

@@ -31,22 +31,9 @@ final class LikelihoodEvaluator {
     approximate = copy == null ? exact : copy.new Lanes(lanes);
   }
 
+  /** A value always comes from the exact sensitivity. */
   void evaluate(double[][] inputs, double @Nullable [] value, double @Nullable [][] gradient) {
-    boolean onePass = approximate == exact;
-    if (value != null) {
-      pass(exact, inputs, value, onePass ? gradient : null);
-    }
-    if (gradient != null && (value == null || !onePass)) {
-      pass(approximate, inputs, null, gradient);
-    }
-  }
-
-  private void pass(
-      Signals.Lanes blocks,
-      double[][] inputs,
-      double @Nullable [] value,
-      double @Nullable [][] gradient) {
-    blocks.apply(inputs, signals);
+    (value == null ? approximate : exact).apply(inputs, signals);
     for (int lane = 0; lane < lanes; lane++) {
       residuals.set(inputs[lane], signals[0][lane], signals[1][lane]);
       double logDensity = residuals.logDensity(value != null);
@@ -59,7 +46,7 @@ final class LikelihoodEvaluator {
       }
     }
     if (gradient != null) {
-      blocks.pullBack(adjoints, gradient);
+      approximate.pullBack(adjoints, gradient);
     }
   }
 }

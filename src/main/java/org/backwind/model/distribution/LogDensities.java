@@ -40,13 +40,14 @@ final class LogDensities {
 
   static double lognormal(int element, double[] a, double[] d) {
     double log = Math.log(a[0]);
-    double z = (log - a[1]) / a[2];
+    double perSd = 1 / a[2];
+    double z = (log - a[1]) * perSd;
     if (!positive(a[2]) || !Double.isFinite(z)) {
       return impossible(d);
     }
-    d[1] = z / a[2];
+    d[1] = z * perSd;
     d[0] = -(d[1] + 1) / a[0];
-    d[2] = (z * z - 1) / a[2];
+    d[2] = (z * z - 1) * perSd;
     return StandardNormal.logDensity(z) - Math.log(a[2]) - log;
   }
 

@@ -1,5 +1,6 @@
 package org.backwind.model.expression;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /** Elements picked by position from the arguments, which are laid end to end. */
@@ -20,34 +21,51 @@ public final class Gather extends Expression {
     return new Gather(replacements, positions);
   }
 
+  /** Consecutive elements of one argument, which land at consecutive positions. */
+  private record Run(int argument, int from, int to, int length) {}
+
+  private List<Run> runs() {
+    List<Run> runs = new ArrayList<>();
+    for (int i = 0; i < positions.length; ) {
+      int argument = 0;
+      int from = positions[i];
+      while (from >= arguments().get(argument).size()) {
+        from -= arguments().get(argument++).size();
+      }
+      int most = Math.min(positions.length - i, arguments().get(argument).size() - from);
+      int length = 1;
+      while (length < most && positions[i + length] == positions[i] + length) {
+        length++;
+      }
+      runs.add(new Run(argument, from, i, length));
+      i += length;
+    }
+    return runs;
+  }
+
   @Override
   protected Step step(Slots slots) {
-    int[] source = new int[positions.length];
-    int[] within = positions.clone();
-    for (int i = 0; i < within.length; i++) {
-      while (within[i] >= arguments().get(source[i]).size()) {
-        within[i] -= arguments().get(source[i]++).size();
-      }
-    }
+    Run[] runs = runs().toArray(Run[]::new);
     return new Step() {
       @Override
       public void forward() {
-        for (int lane = 0; lane < slots.lanes(); lane++) {
-          double[] out = slots.value[lane];
-          for (int i = 0; i < out.length; i++) {
-            out[i] = slots.argument(source[i]).value[lane][within[i]];
+        for (Run run : runs) {
+          double[][] source = slots.argument(run.argument).value;
+          for (int lane = 0; lane < source.length; lane++) {
+            System.arraycopy(source[lane], run.from, slots.value[lane], run.to, run.length);
           }
         }
       }
 
       @Override
       public void backward() {
-        for (int lane = 0; lane < slots.lanes(); lane++) {
-          double[] adjoint = slots.adjoint()[lane];
-          for (int i = 0; i < adjoint.length; i++) {
-            double[][] into = slots.argument(source[i]).adjoint;
-            if (into != null) {
-              into[lane][within[i]] += adjoint[i];
+        for (Run run : runs) {
+          double[][] source = slots.argument(run.argument).adjoint;
+          for (int lane = 0; source != null && lane < source.length; lane++) {
+            double[] adjoint = slots.adjoint()[lane];
+            double[] into = source[lane];
+            for (int k = 0; k < run.length; k++) {
+              into[run.from + k] += adjoint[run.to + k];
             }
           }
         }

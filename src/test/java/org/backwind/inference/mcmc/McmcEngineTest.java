@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CancellationException;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -91,6 +92,25 @@ class McmcEngineTest {
             .isCloseTo(sd[i] * sd[i], within(Sampled.STANDARD_ERRORS * second[i].mcse()));
       }
     }
+  }
+
+  /** With one flux and known errors that scale with it, the likelihood is far from quadratic. */
+  @Test
+  void staysExactWhenMostStepsUseAQuadratic() {
+    double[] y = new Random(4).doubles(3000, -1, 1).map(e -> 2 + 40 * e).toArray();
+    double squares = Vectors.dot(y, y) / y.length;
+    double mean = Arrays.stream(y).average().orElseThrow();
+    DoubleUnaryOperator logLikelihood =
+        x -> -y.length / 2.0 * (Math.log(500 + 4 * x * x) + (squares - 2 * x * mean + x * x) / (500 + 4 * x * x));
+    DoubleUnaryOperator density = x -> Math.exp(logLikelihood.applyAsDouble(x) - logLikelihood.applyAsDouble(2) - x);
+    Sampled.of(
+            """
+            {priors: {x: {distribution: 'exponential', mean: 1}}, sensitivity: {x: %s},
+             observations: {values: %s, sd: %s}, quantities: {square: 'x^2'},
+             modelError: {sd: 2, scale: 'modelled', of: ['x']}}"""
+                .formatted(Collections.nCopies(y.length, 1), Arrays.toString(y), Math.sqrt(500)))
+        .hasMean("x", Sampled.expectation(x -> x, density, 0, 10))
+        .hasMean("square", Sampled.expectation(x -> x * x, density, 0, 10));
   }
 
   @Test
