@@ -144,7 +144,7 @@ final class DerivedReader {
 
   private Weights weights(Field field) {
     Numbers source = scope.numbers(field, field.key());
-    JobArray array = ArrayReader.read(field, axes -> totalsAxis(axes, source.frame()));
+    JobArray array = ArrayReader.read(field, (axes, sizes) -> totalsAxis(axes, source.frame()));
     boolean oneTotal =
         array.rank() == 1
             || (array.size() == source.size() && Axis.count(array.columnAxes()) != source.size());

@@ -4,6 +4,7 @@ import static org.backwind.job.document.Wording.count;
 
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.backwind.job.array.ArrayReader;
@@ -64,25 +65,23 @@ record Sensitivity(JobArray array, int @Nullable [] rowOrder) {
 
   /** The array, with the axis of the observations first wherever its file names the dimensions. */
   static JobArray oriented(Field field, @Nullable Frame rows) {
+    return ArrayReader.read(field, (axes, stackedSize) -> rowAxis(field, rows, axes, stackedSize));
+  }
+
+  private static int rowAxis(
+      Field field, @Nullable Frame rows, List<Axis> axes, ToLongFunction<Axis> stackedSize) {
     Predicate<Axis> fits =
-        axis -> axis.name() != null && (rows == null || axis.size() == rows.size());
+        a -> a.name() != null && (rows == null || stackedSize.applyAsLong(a) == rows.size());
     Predicate<Axis> customary =
         axis -> !field.has("transpose") && ROW_NAME.matcher(axis.name()).matches();
     List<Predicate<Axis>> tests =
         List.of(fits.and(axis -> rows != null && rows.names(axis)), fits, fits.and(customary));
-    return ArrayReader.read(
-        field,
-        axes ->
-            tests.stream()
-                .map(
-                    test ->
-                        IntStream.range(0, axes.size())
-                            .filter(k -> test.test(axes.get(k)))
-                            .toArray())
-                .filter(passing -> passing.length == 1)
-                .mapToInt(passing -> passing[0])
-                .findFirst()
-                .orElse(ArrayReader.UNDECIDED));
+    return tests.stream()
+        .map(test -> IntStream.range(0, axes.size()).filter(k -> test.test(axes.get(k))).toArray())
+        .filter(passing -> passing.length == 1)
+        .mapToInt(passing -> passing[0])
+        .findFirst()
+        .orElse(ArrayReader.UNDECIDED);
   }
 
   /** The frame that it gives its variable; null for a single number, which fits any. */

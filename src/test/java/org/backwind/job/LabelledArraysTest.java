@@ -118,6 +118,13 @@ class LabelledArraysTest {
   }
 
   @Test
+  void eachFileOfAStackIsOrientedByItsDimensions() {
+    file("a", null, "region:2 sample:2", 1, 3, 2, 4);
+    file("b", null, "region:2 sample:1", 5, 6);
+    assertThat(sensitivity(model("sensitivity: {flux: {files: ['a', 'b']}}"))).containsExactly(H);
+  }
+
+  @Test
   void arraysArePairedByLabel() {
     file("y", null, "obs=p,q,r", 3, 7, 11);
     file("H", null, "obs=r,p,q region=UK,IE", 5, 6, 1, 2, 3, 4);

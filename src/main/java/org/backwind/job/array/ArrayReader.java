@@ -4,9 +4,11 @@ import static org.backwind.job.document.Refusal.need;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.backwind.arrays.DataArray;
@@ -26,10 +28,21 @@ public final class ArrayReader {
 
   private static final int MAX_FILES = 10_000;
 
+  /** Chooses which of a file's axes to put first. */
+  @FunctionalInterface
+  public interface RowAxis {
+    /**
+     * The position of an axis, or {@link ArrayReader#UNDECIDED}.
+     *
+     * @param stackedSize the length of a named axis, summed over all the files of the array
+     */
+    int choose(List<Axis> axes, ToLongFunction<Axis> stackedSize);
+  }
+
   private ArrayReader() {}
 
   public static JobArray read(Field field) {
-    return read(field, axes -> UNDECIDED);
+    return read(field, (axes, stackedSize) -> UNDECIDED);
   }
 
   /**
@@ -37,16 +50,18 @@ public final class ArrayReader {
    *
    * @param rowAxis which of a file's axes to put first; it overrules {@code transpose}
    */
-  public static JobArray read(Field field, ToIntFunction<List<Axis>> rowAxis) {
+  public static JobArray read(Field field, RowAxis rowAxis) {
     if (!field.required().node().isObject()) {
       return checked(field, InlineArrays.read(field), null, null);
     }
     field.expect("ArrayReference");
-    List<@Nullable JobArray> parts = new ArrayList<>();
+    List<@Nullable JobArray> attempts = new ArrayList<>();
     for (DataFile file : files(field)) {
-      parts.add(field.attempt(f -> part(f, file, rowAxis)));
+      attempts.add(field.attempt(f -> part(f, file)));
     }
-    JobArray array = stack(parts.stream().map(part -> need(part)).toList());
+    List<JobArray> parts = attempts.stream().map(part -> need(part)).toList();
+    List<JobArray> turned = field.attempt(f -> oriented(f, parts, rowAxis));
+    JobArray array = stack(need(turned));
     return field.has("columns") ? columns(array, field.get("columns")) : array;
   }
 
@@ -81,20 +96,33 @@ public final class ArrayReader {
     return files;
   }
 
-  private static JobArray part(Field field, DataFile file, ToIntFunction<List<Axis>> rowAxis) {
+  private static JobArray part(Field field, DataFile file) {
     field.reading().use(file);
     DataArray data = file.array(field.has("variable") ? field.get("variable").text() : null);
     String units = field.has("units") ? field.get("units").text() : data.units();
-    JobArray array = checked(field, data, file.id(), units);
+    return checked(field, data, file.id(), units);
+  }
+
+  private static List<JobArray> oriented(Field field, List<JobArray> parts, RowAxis rowAxis) {
     boolean transpose = field.get("transpose").flag();
-    if (array.rank() < 2) {
-      return array;
+    Map<String, Long> sizes = new HashMap<>();
+    for (JobArray part : parts) {
+      part.axes().forEach(axis -> sizes.merge(key(axis), (long) axis.size(), Long::sum));
     }
-    int axis = rowAxis.applyAsInt(array.axes());
-    if (axis == UNDECIDED) {
-      axis = transpose ? array.rank() - 1 : 0;
+    List<JobArray> turned = new ArrayList<>();
+    for (JobArray part : parts) {
+      int first =
+          part.rank() < 2 ? 0 : rowAxis.choose(part.axes(), a -> sizes.getOrDefault(key(a), 0L));
+      if (first == UNDECIDED) {
+        first = transpose ? part.rank() - 1 : 0;
+      }
+      turned.add(first == 0 ? part : part.withRowAxis(first));
     }
-    return axis == 0 ? array : array.withRowAxis(axis);
+    return turned;
+  }
+
+  private static String key(Axis axis) {
+    return Objects.toString(axis.name(), "");
   }
 
   private static JobArray checked(
