@@ -86,7 +86,7 @@ final class DerivedReader {
     }
     MatrixChecks.finite(field, array.matrix());
     return new Value.Table(
-        array.matrix(), Frame.of(field.path(), array.rowAxes()), array.columnAxes());
+        array.matrix(), Frame.of(field.path(), array.rowAxes()), array.columnAxes(), array.units());
   }
 
   private Numbers quantity(Field field) {

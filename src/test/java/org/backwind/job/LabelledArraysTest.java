@@ -214,6 +214,18 @@ class LabelledArraysTest {
   }
 
   @Test
+  void aMapInDataIsUsedElementByElement() {
+    file("H", null, "obs:3 lat=50,51 lon=0,1", 1, 1, 1, 0, 2, 2, 2, 1, 3, 3, 3, 2);
+    file("m", "Gg/yr", "lon=0,1 lat=50,51", 2, 6, 4, 8);
+    String job = FROM_FILE + ", data: {m: {file: 'm'}}, priors: {flux: {mean: '0.5 * m'%s}}";
+    assertThat(priorMean(model(job.formatted("")))).containsExactly(1, 2, 3, 4);
+    assertOnly(
+        Faults.of(with(job.formatted(", units: 'Tg/yr'")), files),
+        "/priors/flux/mean",
+        "not converted");
+  }
+
+  @Test
   void aQuantityFollowsItsOwnLabelsAndUnits() {
     Model model =
         model(

@@ -72,7 +72,7 @@ final class Compiler {
   }
 
   Numbers numbers(ExpressionContext node) {
-    return Operations.numbers(at(node.start), value(node));
+    return operations.numbers(at(node.start), value(node));
   }
 
   private Value value(ExpressionContext node) {
@@ -193,7 +193,7 @@ final class Compiler {
       case "sum" -> operations.reduce(place, Reduction.Kind.SUM, first);
       default -> {
         Numbers sum = operations.reduce(place, Reduction.Kind.SUM, first);
-        Numbers size = constant(Operations.numbers(place, first).size());
+        Numbers size = constant(operations.numbers(place, first).size());
         yield operations.apply(place, Operator.DIVIDE, List.of(sum, size));
       }
     };

@@ -33,7 +33,8 @@ public final class Formulas {
       return;
     }
     for (String name : Syntax.names(field.text())) {
-      if (scope.find(name) instanceof Numbers value && Units.differInScale(value.units(), wanted)) {
+      Value value = scope.find(name);
+      if (value != null && Units.differInScale(value.units(), wanted)) {
         throw field.fault(
             ("must be in %s, but uses %s, which is in %s and is not converted within an"
                     + " expression; make the expression a quantity with 'units', and name that")

@@ -31,7 +31,7 @@ record Indexing(Reading reading, Place place) {
     if (source instanceof Table table) {
       return row(table, index);
     }
-    Numbers vector = Operations.numbers(place, source);
+    Numbers vector = numbers(source);
     if (index instanceof Numbers choice && choice.categories() > 0) {
       Expression chosen =
           choose(
@@ -42,9 +42,12 @@ record Indexing(Reading reading, Place place) {
       return Numbers.of(chosen, choice.frame());
     }
     int[] positions = positions(vector.frame(), index);
-    Frame frame =
-        index instanceof Texts texts ? texts.frame() : Operations.numbers(place, index).frame();
+    Frame frame = index instanceof Texts texts ? texts.frame() : numbers(index).frame();
     return Numbers.of(Expressions.gather(vector.expression(), positions), frame);
+  }
+
+  private Numbers numbers(Value value) {
+    return new Operations(reading, null).numbers(place, value);
   }
 
   private Numbers row(Table table, Value index) {
@@ -86,7 +89,7 @@ record Indexing(Reading reading, Place place) {
     if (index instanceof Texts texts) {
       return byLabel(frame.labels(), texts.texts());
     }
-    if (!(Operations.numbers(place, index).expression() instanceof Constant known)) {
+    if (!(numbers(index).expression() instanceof Constant known)) {
       throw place.fault(
           "can index only by known positions, by labels or by a categorical variable");
     }

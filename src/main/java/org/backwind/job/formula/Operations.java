@@ -27,18 +27,24 @@ import org.jspecify.annotations.Nullable;
  * @param rows the observations, in a field that has a value for each of them
  */
 record Operations(Reading reading, @Nullable Frame rows) {
-  static Numbers numbers(Place place, Value value) {
+  /** A value as a vector. A map is flattened, with its last axis fastest. */
+  Numbers numbers(Place place, Value value) {
     if (value instanceof Numbers numbers) {
       return numbers;
     }
-    if (value instanceof Table table && Axis.count(table.columns()) == 1) {
-      // A file with one column reads as a matrix.
-      return Numbers.of(Expressions.constant(Matrices.values(table.matrix())), table.rows());
+    if (!(value instanceof Table table)) {
+      throw place.fault("has text where numbers are needed");
     }
-    throw place.fault(
-        value instanceof Table
-            ? "has a matrix where a vector is needed; a matrix goes in dot(matrix, vector)"
-            : "has text where numbers are needed");
+    // A file with one column reads as a matrix, whose rows are its elements.
+    Frame frame = table.rows();
+    if (Axis.count(table.columns()) > 1) {
+      List<Axis> axes = new ArrayList<>(frame.axes());
+      axes.addAll(table.columns());
+      reading.claimVector(place, Axis.count(axes));
+      frame = Frame.of("the flattened matrix", axes);
+    }
+    Expression values = Expressions.constant(Matrices.values(table.matrix()));
+    return new Numbers(values, frame, null, 0, table.units());
   }
 
   /** Applies an operator element by element, pairing labelled vectors by label. */

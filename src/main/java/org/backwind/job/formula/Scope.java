@@ -122,8 +122,8 @@ public final class Scope {
   }
 
   /** The numbers that a name stands for. */
-  public Value.Numbers numbers(Place place, String name) {
-    return Operations.numbers(place, get(place, name));
+  public Value.Numbers numbers(Field field, String name) {
+    return new Operations(field.reading(), null).numbers(field, get(field, name));
   }
 
   /** The value of every declaration, in order. None is at fault. */

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a name or a part of an expression stands for. */
 public sealed interface Value {
+  /** Null if it states none. */
+  @Nullable String units();
+
   /**
    * A vector of numbers.
    *
@@ -78,8 +81,14 @@ public sealed interface Value {
     static Texts of(String... texts) {
       return new Texts(texts, Frame.of("the labels", List.of(Axis.plain(texts.length))));
     }
+
+    @Override
+    public @Nullable String units() {
+      return null;
+    }
   }
 
-  /** A matrix of data, to multiply by or to take a row of. */
-  record Table(MatrixSource matrix, Frame rows, List<Axis> columns) implements Value {}
+  /** A matrix of data, to multiply by, to take a row of, or to flatten. */
+  record Table(MatrixSource matrix, Frame rows, List<Axis> columns, @Nullable String units)
+      implements Value {}
 }
