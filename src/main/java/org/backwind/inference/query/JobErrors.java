@@ -20,14 +20,17 @@ final class JobErrors {
    * normal scores (a Gaussian copula).
    *
    * @param together whether the correlations between the elements matter
+   * @param centred whether to leave out the mean of a normal posterior
    */
-  static double[] fromNoise(Marginals job, Expression terms, double[] noise, boolean together) {
+  static double[] fromNoise(
+      Marginals job, Expression terms, double[] noise, boolean together, boolean centred) {
     int size = terms.size();
     if (job.normal(terms)) {
       Moments moments = job.posterior(terms);
       double[] z = together ? NormalVector.correlate(noise, job.covariance(terms), size) : noise;
       double[] values = new double[z.length];
-      Arrays.setAll(values, k -> moments.mean()[k % size] + moments.sd()[k % size] * z[k]);
+      double[] mean = centred ? new double[size] : moments.mean();
+      Arrays.setAll(values, k -> mean[k % size] + moments.sd()[k % size] * z[k]);
       return values;
     }
     double[] draws = job.sample(terms);

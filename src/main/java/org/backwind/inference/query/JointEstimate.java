@@ -15,6 +15,7 @@ import org.backwind.inference.summary.NormalVector;
 import org.backwind.model.Derived;
 import org.backwind.model.JointQuery;
 import org.backwind.model.ModelException;
+import org.backwind.model.Observations;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
@@ -74,9 +75,13 @@ final class JointEstimate {
     if (linear()) {
       return exact();
     }
+    if (sides.stream().anyMatch(side -> design(jobs.get(side.job())))) {
+      // Only a linear function has a spread that does not depend on the means.
+      return Estimate.exact(subject, Moments.missing(size), Moments.missing(size));
+    }
     int count = draws(Math.max(width, size));
     double[] noise = NormalVector.standard(count * width, RandomStreams.of(seed, "across jobs"));
-    Map<String, double[]> values = values(noise, count);
+    Map<String, double[]> values = values(noise, count, false);
     for (int s = 0; s < sides.size(); s++) {
       Side side = sides.get(s);
       Marginals job = jobs.get(side.job());
@@ -93,6 +98,12 @@ final class JointEstimate {
             Moments.missing(size),
             Estimate.Origin.RESAMPLED)
         .with(covariance ? Marginals.covariance(draws, size) : null, null, null);
+  }
+
+  /** Whether a job is a network design, which has no posterior means. */
+  static boolean design(Marginals job) {
+    Observations observations = job.model().observations();
+    return observations != null && observations.design();
   }
 
   static int draws(long width) {
@@ -144,7 +155,8 @@ final class JointEstimate {
   }
 
   /**
-   * The response to no noise is the mean, and the responses to each unit of noise give the spread.
+   * The responses to each unit of noise give the spread. They are taken about zero, since a network
+   * design has no means.
    */
   private Estimate exact() {
     int n = sides.size();
@@ -153,9 +165,15 @@ final class JointEstimate {
     int units = together ? width : n;
     double[] noise = new double[(units + 1) * width];
     Arrays.setAll(noise, k -> k % width % Math.max(1, units) == k / width ? 1 : 0);
-    double[] responses = new Points(units + 1, values(noise, units + 1)).evaluate(terms.outer());
-    double[] mean = Arrays.copyOfRange(responses, units * size, responses.length);
-    Arrays.setAll(responses, k -> responses[k] - mean[k % size]);
+    double[] responses =
+        new Points(units + 1, values(noise, units + 1, true)).evaluate(terms.outer());
+    double[] intercept = Arrays.copyOfRange(responses, units * size, responses.length);
+    Arrays.setAll(responses, k -> responses[k] - intercept[k % size]);
+    Map<String, double[]> means = new HashMap<>();
+    for (Side side : sides) {
+      means.put(side.reference().name(), jobs.get(side.job()).mean(side.expression()));
+    }
+    double[] mean = new Points(1, means).evaluate(terms.outer());
     double[] sd = new double[size];
     Arrays.setAll(sd, i -> Math.sqrt(productSum(responses, size, i, i)));
     double[] products =
@@ -177,7 +195,7 @@ final class JointEstimate {
   }
 
   /** Each side's values, from independent noise that is laid out as point × slot × job. */
-  private Map<String, double[]> values(double[] noise, int count) {
+  private Map<String, double[]> values(double[] noise, int count, boolean centred) {
     int n = sides.size();
     Map<String, double[]> values = new HashMap<>();
     double[] tied = n == 0 ? noise : NormalVector.correlate(noise, correlation, n);
@@ -191,7 +209,7 @@ final class JointEstimate {
           k -> tied[(k / slots.length * terms.slots() + slots[k % slots.length]) * n + position]);
       values.put(
           side.reference().name(),
-          JobErrors.fromNoise(jobs.get(side.job()), side.expression(), own, together));
+          JobErrors.fromNoise(jobs.get(side.job()), side.expression(), own, together, centred));
     }
     return values;
   }

@@ -36,12 +36,14 @@ public final class JointQueries {
         IntStream.range(0, jobs.size())
             .boxed()
             .flatMap(k -> Finding.unconverged(posteriors.get(k), query.jobs().get(k)));
+    boolean design = jobs.stream().anyMatch(JointEstimate::design);
     return new Answer(
         jobs.stream().allMatch(job -> job.engine().equals("analytic")) ? "analytic" : "mcmc",
         Map.of(),
         estimates(jobs, query, true, seed),
         quantities,
-        Stream.concat(unconverged, Finding.undefined(quantities)).toList(),
+        Stream.concat(unconverged, design ? Stream.empty() : Finding.undefined(quantities))
+            .toList(),
         null);
   }
 

@@ -104,6 +104,23 @@ class JointQueriesTest {
   }
 
   @Test
+  void networkDesignsGiveSdsAndNoMeans() {
+    Job design =
+        TestJobs.read(
+            """
+            {priors: {x: {distribution: 'normal', mean: 10, sd: 1}},
+             sensitivity: {x: [[1]]}, observations: {sd: 1}}""");
+    String questions = "quantities: {both: 'jan.x + feb.x', rose: 'feb.x > jan.x'}";
+    Answer answer = ask(design, design, Solved::solve, 0.5, questions);
+
+    Estimate both = get(answer.quantities(), "both");
+    assertThat(first(both.sd())).isCloseTo(Math.sqrt(1.5), within(1e-10));
+    assertThat(both.mean()).containsOnlyNulls();
+    assertThat(get(answer.quantities(), "rose").mean()).containsOnlyNulls();
+    assertThat(answer.findings()).isEmpty();
+  }
+
+  @Test
   void elementsAreTiedByLabelAndNotByPosition() {
     String job =
         "{priors: {x: {distribution: 'normal', mean: 0, sd: 1, labels: %s}}, conditions: ['0 ~ normal(x, 1)']}";
