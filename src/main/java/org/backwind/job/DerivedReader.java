@@ -99,7 +99,7 @@ final class DerivedReader {
     field.get("labels").optional(labels -> Elements.label(frame, ArrayReader.read(labels)));
     String units = field.has("units") ? field.get("units").text() : value.units();
     Expression converted =
-        Units.differInScale(value.units(), units) ? value.in(field, units) : value.expression();
+        Units.differ(value.units(), units) ? value.in(field, units) : value.expression();
     int[] order = value.orderIn(field, frame);
     if (order != null) {
       return new Numbers(value.as(converted).picked(order), frame, null, value.categories(), units);

@@ -3,6 +3,7 @@ package org.backwind.job;
 import static org.backwind.job.document.Refusal.need;
 import static org.backwind.job.document.Wording.count;
 import static org.backwind.job.document.Wording.list;
+import static org.backwind.job.formula.Parameters.IN_OWN_UNITS;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,8 +39,6 @@ import org.jspecify.annotations.Nullable;
 final class PriorReader {
   private static final List<String> SHARED =
       List.of("distribution", "per", "size", "labels", "units");
-  private static final Set<String> IN_OWN_UNITS =
-      Set.of("mean", "sd", "location", "scale", "lower", "upper");
 
   private final Field field;
   private final Variables variables;

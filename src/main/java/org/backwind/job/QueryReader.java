@@ -94,7 +94,9 @@ public final class QueryReader {
       }
       elements.set(position);
     }
-    Numbers value = Formulas.read(field, scope);
+    Numbers given = Formulas.read(field, scope);
+    Formulas.requireUnits(field, scope, target.units());
+    Numbers value = given.as(given.in(field, target.units()));
     if (value.expression() instanceof Constant known) {
       Range.FINITE.check(field, known.values());
     }

@@ -226,6 +226,36 @@ class LabelledArraysTest {
   }
 
   @Test
+  void namesInDifferentUnitsAreNeitherAddedNorCompared() {
+    file("m", "Gg/yr", "region:2", 1000, 1000);
+    String job = "data: {m: {file: 'm'}}, priors: {flux: {units: 'Tg/yr'}}, ";
+    for (String text : List.of("flux - m", "flux[0] > m[0]", "max(flux[0:1], m)")) {
+      String quantity = "quantities: {q: '" + text + "'}";
+      assertOnly(Faults.of(with(job + quantity), files), "/quantities/q", "values in Gg/yr");
+    }
+    for (String text : List.of("flux < m", "m ~ normal(flux, 1)")) {
+      String condition = "conditions: ['" + text + "']";
+      assertOnly(Faults.of(with(job + condition), files), "/conditions/0", "values in Gg/yr");
+    }
+  }
+
+  @Test
+  void anElementAndAnInterventionAreConverted() {
+    file("m", "Gg/yr", "region:2", 1000, 3000);
+    String fields =
+        "priors: {flux: {units: 'Tg/yr'}},"
+            + " quantities: {q: {expression: 'flux[1]', units: 'Gg/yr'}}";
+    Job job = TestJobs.read(with(fields), files);
+    var flux = Map.of("flux", new double[] {1, 2});
+    assertThat(Expressions.evaluate(job.model().quantities().get(0).expression(), flux))
+        .containsExactly(new double[] {2000}, within(1e-9));
+    var document = TestJobs.json("{intervene: {flux: {file: 'm'}}}");
+    var query = QueryReader.read(document, job, TestJobs.source(files), JobLimits.DEFAULT);
+    assertThat(Expressions.evaluate(query.interventions().get(0).value(), flux))
+        .containsExactly(new double[] {1, 3}, within(1e-12));
+  }
+
+  @Test
   void aQuantityFollowsItsOwnLabelsAndUnits() {
     Model model =
         model(

@@ -26,6 +26,14 @@ public final class Units {
     return !Double.isNaN(factor) && factor != 1;
   }
 
+  /** Whether two physical units differ, in their scale or in what they measure. */
+  public static boolean differ(@Nullable String a, @Nullable String b) {
+    if (a == null || b == null || !physical(a) || !physical(b)) {
+      return false;
+    }
+    return Unit.parse(a).in(Unit.parse(b)) != 1;
+  }
+
   /** The factor from one unit, to some power, to another; 1 if either is not stated. */
   public static double factor(Place place, @Nullable String from, @Nullable String to, int power) {
     if (from == null || to == null || from.equals(to)) {

@@ -99,8 +99,10 @@ final class Compiler {
       boolean negate = sign.op.getText().equals("-");
       return negate ? operations.apply(place, Operator.NEGATE, List.of(operand)) : operand;
     } else if (node instanceof IndexContext index) {
+      Value source = value(index.source);
       return new Indexing(field.reading(), at(index.index.start))
-          .index(value(index.source), value(index.index));
+          .index(source, value(index.index))
+          .withUnits(source.units());
     } else if (node instanceof SliceContext slice) {
       return slice(slice);
     } else if (node instanceof CallContext call) {
@@ -165,7 +167,8 @@ final class Compiler {
       throw place.fault("needs a range of whole numbers within 0:" + source.size());
     }
     field.reading().claimVector(place, source.size());
-    return Numbers.of(source.picked(IntStream.range((int) from, (int) to).toArray()));
+    return Numbers.of(source.picked(IntStream.range((int) from, (int) to).toArray()))
+        .withUnits(source.units());
   }
 
   private Numbers call(Place place, String name, List<ExpressionContext> nodes) {

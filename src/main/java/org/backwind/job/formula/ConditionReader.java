@@ -133,6 +133,9 @@ public final class ConditionReader {
       Place place =
           predicate -> at.report("has a parameter " + entry.getKey() + " that " + predicate);
       Numbers value = compiler.numbers(entry.getValue().expression());
+      if (Parameters.IN_OWN_UNITS.contains(entry.getKey())) {
+        Operations.requireLikeUnits(place, value, data);
+      }
       Expression expression = value.expression();
       if (family != Family.CATEGORICAL && value.size() > 1) {
         if (size > 1 && value.size() != size) {

@@ -5,10 +5,12 @@ import static org.backwind.job.document.Wording.count;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.backwind.job.array.Axis;
 import org.backwind.job.array.Frame;
 import org.backwind.job.array.Matrices;
+import org.backwind.job.array.Units;
 import org.backwind.job.document.Place;
 import org.backwind.job.document.Reading;
 import org.backwind.job.formula.Value.Numbers;
@@ -27,6 +29,29 @@ import org.jspecify.annotations.Nullable;
  * @param rows the observations, in a field that has a value for each of them
  */
 record Operations(Reading reading, @Nullable Frame rows) {
+  private static final Set<Operator> OF_LIKE_UNITS =
+      Set.of(
+          Operator.ADD,
+          Operator.SUBTRACT,
+          Operator.MIN,
+          Operator.MAX,
+          Operator.LESS,
+          Operator.LESS_OR_EQUAL,
+          Operator.GREATER,
+          Operator.GREATER_OR_EQUAL,
+          Operator.EQUAL,
+          Operator.NOT_EQUAL);
+
+  /** Refuses two values that are added or compared, if they state different units. */
+  static void requireLikeUnits(Place place, Value a, Value b) {
+    if (Units.differ(a.units(), b.units())) {
+      throw place.fault(
+          ("combines values in %s with values in %s, and an expression converts nothing; make one"
+                  + " of them a quantity with the other's 'units', and name that")
+              .formatted(a.units(), b.units()));
+    }
+  }
+
   /** A value as a vector. A map is flattened, with its last axis fastest. */
   Numbers numbers(Place place, Value value) {
     if (value instanceof Numbers numbers) {
@@ -49,6 +74,9 @@ record Operations(Reading reading, @Nullable Frame rows) {
 
   /** Applies an operator element by element, pairing labelled vectors by label. */
   Numbers apply(Place place, Operator operator, List<Value> values) {
+    if (OF_LIKE_UNITS.contains(operator)) {
+      requireLikeUnits(place, values.get(0), values.get(1));
+    }
     List<Numbers> arguments = onRows(place, values.stream().map(v -> numbers(place, v)).toList());
     List<Numbers> vectors = arguments.stream().filter(a -> a.size() > 1).toList();
     List<Numbers> candidates = vectors.isEmpty() ? arguments : vectors;

@@ -20,6 +20,10 @@ import org.backwind.model.expression.ScalarFunction;
 
 /** A distribution's parameters by name, whether a prior or a condition gives them. */
 public final class Parameters {
+  /** Those that have the units of the values that the distribution describes. */
+  public static final Set<String> IN_OWN_UNITS =
+      Set.of("mean", "sd", "location", "scale", "lower", "upper");
+
   /** Probabilities that were rounded, or kept in single precision, sum to 1 this closely. */
   private static final double SUM_TOLERANCE = 1e-4;
 

@@ -55,6 +55,11 @@ public sealed interface Value {
       return new Numbers(other, frame.copy(), null, categories, units);
     }
 
+    /** The same values, said to be in these units. */
+    Numbers withUnits(@Nullable String stated) {
+      return new Numbers(expression, frame, per, categories, stated);
+    }
+
     /** Its values in other units. A variable's own units may be free text, which is left alone. */
     public Expression in(Place place, @Nullable String wanted) {
       boolean comparable =
