@@ -26,6 +26,13 @@ final class Effort {
         Engines.heapBytes(job.model(), job.engine(), job.sampling()));
   }
 
+  /** What needs the memory, for a refusal. A sampler's draws grow with its target. */
+  static String subject(Job job) {
+    return Engines.exact(job.model(), job.engine(), job.sampling())
+        ? "This job"
+        : "This job (with draws for a sampling.targetEss of " + job.sampling().targetEss() + ")";
+  }
+
   /** A wrong guess costs little, since a worker counts a job as long once it has run a while. */
   static boolean isQuick(Job job) {
     Model model = job.model();

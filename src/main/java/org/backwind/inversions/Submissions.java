@@ -69,7 +69,7 @@ record Submissions(
     byte[] resolved = Json.MAPPER.writeValueAsBytes(job.resolved());
     Memory memory =
         Effort.memory(job).plus(Memory.inHeap((long) HEAP_PER_JSON_BYTE * resolved.length));
-    admission.checkMemory("This job", memory);
+    admission.checkMemory(Effort.subject(job), memory);
     Engines.check(job.model(), job.engine(), job.sampling());
     boolean quick = Effort.isQuick(job);
 
