@@ -84,14 +84,21 @@ final class DenseMetric implements Metric {
     if (panels.isEmpty()) {
       double[] precisions = precisions();
       double[] variances = variances();
-      boolean floats = IntStream.range(0, dimension()).allMatch(i -> precisions[i] * variances[i] < FLOAT_COLLINEARITY && variances[i] > 1e-30 && variances[i] < 1e30);
+      boolean floats =
+          IntStream.range(0, dimension())
+              .allMatch(
+                  i ->
+                      precisions[i] * variances[i] < FLOAT_COLLINEARITY
+                          && variances[i] > 1e-30
+                          && variances[i] < 1e30);
       for (Matrix matrix : List.of(inverse, inverse.t())) {
         panels.add(floats ? Panels.inFloats(matrix) : Panels.inDoubles(matrix));
       }
     }
     Panels.Multiplier colour = panels.get(0).multiplier(scratch.rows());
     Panels.Multiplier pull = panels.get(1).multiplier(scratch.rows());
-    return new Lanes((from, to) -> colour.multiply(from, 0, to, 0), (from, to) -> pull.multiply(from, 0, to, 0));
+    return new Lanes(
+        (from, to) -> colour.multiply(from, 0, to, 0), (from, to) -> pull.multiply(from, 0, to, 0));
   }
 
   @Override

@@ -80,18 +80,16 @@ final class Hamiltonian {
       Vectors.copy(momentum[chain], drawn[chain]);
       Vectors.scale(-1, drawn[chain]);
     }
-    integrate(step,
-        steps,
-        chains.proposed,
-        drawn,
-        new Chains.State(chains.count(), work[0].length));
+    integrate(
+        step, steps, chains.proposed, drawn, new Chains.State(chains.count(), work[0].length));
     again.stream()
         .filter(chain -> !walled(chain) && !(error[chain] < RETRY))
         .forEach(chain -> tally.accepted += chains.test(chain, -fineHeating[chain]) ? 1 : 0);
   }
 
   /** Leapfrog steps in the whitened space, with the density itself evaluated only at the end. */
-  private void integrate(double step, int steps, Chains.State from, double[][] start, Chains.State to) {
+  private void integrate(
+      double step, int steps, Chains.State from, double[][] start, Chains.State to) {
     for (int chain = 0; chain < chains.count(); chain++) {
       Vectors.copy(start[chain], momentum[chain]);
       Vectors.copy(from.position[chain], to.position[chain]);

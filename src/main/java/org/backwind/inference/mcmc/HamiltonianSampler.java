@@ -76,7 +76,10 @@ final class HamiltonianSampler implements Sampler {
   }
 
   private void prepareKernels() {
-    kernels = IntStream.range(0, Ensemble.GROUPS).mapToObj(group -> new Hamiltonian(ensemble.group(group), metric)).toList();
+    kernels =
+        IntStream.range(0, Ensemble.GROUPS)
+            .mapToObj(group -> new Hamiltonian(ensemble.group(group), metric))
+            .toList();
   }
 
   @Override

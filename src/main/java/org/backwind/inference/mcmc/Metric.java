@@ -21,11 +21,16 @@ interface Metric extends AutoCloseable {
   void whiten(Matrix rows);
 
   /** {@link #colour} and {@link #pull} for one thread's inner loop, on vectors in the heap. */
-  record Lanes(BiConsumer<double[][], double[][]> colour, BiConsumer<double[][], double[][]> pull) {}
+  record Lanes(
+      BiConsumer<double[][], double[][]> colour, BiConsumer<double[][], double[][]> pull) {}
 
-  /** @param scratch has a row for each lane */
+  /**
+   * @param scratch has a row for each lane
+   */
   default Lanes lanes(Matrix scratch) {
-    return new Lanes((from, to) -> scratch.transform(this::colour, from, to), (from, to) -> scratch.transform(this::pull, from, to));
+    return new Lanes(
+        (from, to) -> scratch.transform(this::colour, from, to),
+        (from, to) -> scratch.transform(this::pull, from, to));
   }
 
   /** log det S. */

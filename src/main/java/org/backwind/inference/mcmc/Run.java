@@ -76,7 +76,9 @@ final class Run {
       boolean lengthened = false;
       if (!triedLengthening && shortfall > 2 && ess < BRISK * tally.transitions) {
         triedLengthening = true;
-        lengthened = sampler.lengthen(Math.sqrt(2 * BRISK * tally.transitions / ess)) && assessment.greatestRhat() < UNSETTLED;
+        lengthened =
+            sampler.lengthen(Math.sqrt(2 * BRISK * tally.transitions / ess))
+                && assessment.greatestRhat() < UNSETTLED;
       }
       boolean slow = !lengthened && ess < SLOW * tally.transitions && shortfall > 3;
       if (!clock.expired()
@@ -111,7 +113,10 @@ final class Run {
       }
       length =
           (int)
-              Math.min(LONGEST, Math.ceil(length * Math.min(lengthened ? 2 : 4, Math.max(1.15, 1.08 * shortfall))));
+              Math.min(
+                  LONGEST,
+                  Math.ceil(
+                      length * Math.min(lengthened ? 2 : 4, Math.max(1.15, 1.08 * shortfall))));
     }
   }
 

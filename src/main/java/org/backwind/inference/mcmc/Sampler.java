@@ -18,7 +18,9 @@ interface Sampler {
    */
   void retune(boolean diverged, int length, Clock clock);
 
-  /** Makes each move go farther by about a factor, and tells whether it could. It needs no retuning. */
+  /**
+   * Makes each move go farther by about a factor, and tells whether it could. It needs no retuning.
+   */
   boolean lengthen(double factor);
 
   /** How many points have been evaluated. */

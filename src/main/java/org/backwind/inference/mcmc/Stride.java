@@ -6,8 +6,8 @@ import org.backwind.model.density.Likelihood;
 
 /**
  * Chooses how many leapfrog steps share one gradient of the true likelihood, the others using its
- * quadratic approximation. The costs are rough nanoseconds. They are counted and never timed, so that a
- * seed repeats its answer.
+ * quadratic approximation. The costs are rough nanoseconds. They are counted and never timed, so
+ * that a seed repeats its answer.
  */
 final class Stride {
   /** The difference between the two is a soft force, which bears about this whitened step. */

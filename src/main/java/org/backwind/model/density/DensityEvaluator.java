@@ -78,9 +78,9 @@ public final class DensityEvaluator {
   }
 
   /**
-   * Sets up multiple time steps (Tuckerman, Berne and Martyna 1992). From now on the likelihood's part of
-   * each gradient is Q + stride · (L − Q), where Q is the quadratic's and L its own. Steps in between take
-   * {@link #cheapGradient}, so that the difference is applied once for them all.
+   * Sets up multiple time steps (Tuckerman, Berne and Martyna 1992). From now on the likelihood's
+   * part of each gradient is Q + stride · (L − Q), where Q is the quadratic's and L its own. Steps
+   * in between take {@link #cheapGradient}, so that the difference is applied once for them all.
    */
   public void strideWith(@Nullable Quadratic approximation, int steps) {
     quadratic = approximation == null ? null : approximation.new Lanes(lanes);
@@ -91,7 +91,10 @@ public final class DensityEvaluator {
     return stride;
   }
 
-  /** The gradient with the quadratic in place of the likelihood, for a model with one discrete state. */
+  /**
+   * The gradient with the quadratic in place of the likelihood, for a model with one discrete
+   * state.
+   */
   public void cheapGradient(double[][] positions, double[][] gradient) {
     place(positions);
     tape.forward();

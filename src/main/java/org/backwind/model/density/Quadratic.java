@@ -22,7 +22,8 @@ public final class Quadratic implements AutoCloseable {
     try (Matrix fisher = Matrix.zeros(centre.length, centre.length)) {
       Workspace.run(
           () -> {
-            new LikelihoodEvaluator(likelihood, inputs.size()).evaluate(inputs.toArray(double[][]::new), null, gradients);
+            new LikelihoodEvaluator(likelihood, inputs.size())
+                .evaluate(inputs.toArray(double[][]::new), null, gradients);
             fisher.assign(FisherRoot.at(likelihood, centre).information());
           });
       information = Panels.inFloats(fisher);

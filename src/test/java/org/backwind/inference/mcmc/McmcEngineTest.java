@@ -101,8 +101,13 @@ class McmcEngineTest {
     double squares = Vectors.dot(y, y) / y.length;
     double mean = Arrays.stream(y).average().orElseThrow();
     DoubleUnaryOperator logLikelihood =
-        x -> -y.length / 2.0 * (Math.log(500 + 4 * x * x) + (squares - 2 * x * mean + x * x) / (500 + 4 * x * x));
-    DoubleUnaryOperator density = x -> Math.exp(logLikelihood.applyAsDouble(x) - logLikelihood.applyAsDouble(2) - x);
+        x ->
+            -y.length
+                / 2.0
+                * (Math.log(500 + 4 * x * x)
+                    + (squares - 2 * x * mean + x * x) / (500 + 4 * x * x));
+    DoubleUnaryOperator density =
+        x -> Math.exp(logLikelihood.applyAsDouble(x) - logLikelihood.applyAsDouble(2) - x);
     Sampled.of(
             """
             {priors: {x: {distribution: 'exponential', mean: 1}}, sensitivity: {x: %s},
