@@ -16,7 +16,19 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from harness import ENDLESS_JOB, Json, Node, Site, check_answer, exact_job, npy, random_npy, sampled_job, site, until
+from harness import (
+    ENDLESS_JOB,
+    Json,
+    Node,
+    Site,
+    check_answer,
+    exact_job,
+    npy,
+    random_npy,
+    sampled_job,
+    site,
+    until,
+)
 
 
 def has_started(api: Node, job_id: str, other_than: str | None = None) -> bool:
@@ -40,7 +52,9 @@ def takeover(here: Site) -> str:
     status = api.status(job_id)
     assert status["status"] == "failed" and "died 3 times" in status["error"]["detail"], status
     assert max(delays) < 30, delays
-    return "seconds from each kill to the retry, then to the failure: " + ", ".join(f"{d:.0f}" for d in delays)
+    return "seconds from each kill to the retry, then to the failure: " + ", ".join(
+        f"{d:.0f}" for d in delays
+    )
 
 
 def small_heap(here: Site) -> str:
@@ -58,7 +72,11 @@ def small_heap(here: Site) -> str:
     assert node.upload("H.npy", random_npy(400)).status == 201
     assert node.upload("H.npz", bomb.getvalue()).status in (413, 422)
     assert node.submit(huge_job).status == 413
-    bodies = [b"[" + b"{}," * 3_000_000 + b"0]", b"[" + b"0.5," * 10_000_000 + b"0]", b"[" * 1_000_000]
+    bodies = [
+        b"[" + b"{}," * 3_000_000 + b"0]",
+        b"[" + b"0.5," * 10_000_000 + b"0]",
+        b"[" * 1_000_000,
+    ]
     with ThreadPoolExecutor(12) as pool:
         assert set(pool.map(post, bodies * 4)) == {413}
     check_answer(node.solve(exact_job(1)), 1)
@@ -100,7 +118,12 @@ def chaos(here: Site, jobs: int = 1000) -> str:
     file_id = api.upload("H.npy", npy((2, 1))).json()["id"]
 
     def make(y: float) -> Json:
-        kinds = [exact_job(y), exact_job(y, {"file": file_id}), sampled_job(y), sampled_job(y, 20_000)]
+        kinds = [
+            exact_job(y),
+            exact_job(y, {"file": file_id}),
+            sampled_job(y),
+            sampled_job(y, 20_000),
+        ]
         return rng.choices(kinds, weights=[45, 30, 23, 2])[0]
 
     ids: list[str] = []
@@ -135,11 +158,14 @@ def chaos(here: Site, jobs: int = 1000) -> str:
     assert len(set(ids)) == jobs and len(listed) == jobs + 3 * kills, len(listed)
     assert max(endings.values()) == 1, endings.most_common(3)
     retried = len(re.findall(r"The worker of job \S+ died", here.logs()))
-    return f"{jobs} jobs correct and ended once; {kills} kills, {retried} retries, {refusals} answers of 503"
+    faults = f"{kills} kills, {retried} retries, {refusals} answers of 503"
+    return f"{jobs} jobs correct and ended once; {faults}"
 
 
 if __name__ == "__main__":
-    scenarios = {scenario.__name__: scenario for scenario in (takeover, small_heap, full_disk, chaos)}
+    scenarios = {
+        scenario.__name__: scenario for scenario in (takeover, small_heap, full_disk, chaos)
+    }
     for name in sys.argv[1:] or scenarios:
         with site() as fresh:
             try:

@@ -56,7 +56,10 @@ class Node:
             )
 
     def ready(self) -> "Node":
-        until(lambda: "Started Backwind" in self.log.read_text() or self.process.poll() is not None, "start-up")
+        until(
+            lambda: "Started Backwind" in self.log.read_text() or self.process.poll() is not None,
+            "start-up",
+        )
         started = re.search(r"Tomcat started on port (\d+)", self.log.read_text())
         assert started, self.log.read_text()
         self.port = int(started[1])
@@ -65,7 +68,9 @@ class Node:
     def call(self, method: str, path: str, body: bytes | None = None, **headers: str) -> Reply:
         # The server closes a connection that has been idle for a minute.
         if time.monotonic() > getattr(self.local, "fresh_until", 0):
-            self.local.connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+            self.local.connection = http.client.HTTPConnection(
+                "127.0.0.1", self.port, timeout=PATIENCE
+            )
         self.local.fresh_until = time.monotonic() + 30
         named = {name.replace("_", "-"): value for name, value in headers.items()}
         try:
@@ -77,13 +82,22 @@ class Node:
             raise
 
     def submit(self, job: Json, **headers: str) -> Reply:
-        return self.call("POST", "/v1/inversions", json.dumps(job).encode(), Content_Type="application/json", **headers)
+        return self.call(
+            "POST",
+            "/v1/inversions",
+            json.dumps(job).encode(),
+            Content_Type="application/json",
+            **headers,
+        )
 
     def upload(self, name: str, content: bytes) -> Reply:
         boundary = uuid.uuid4().hex
-        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
+        disposition = f'form-data; name="file"; filename="{name}"'
+        head = f"--{boundary}\r\nContent-Disposition: {disposition}\r\n\r\n"
         body = b"".join([head.encode(), content, f"\r\n--{boundary}--\r\n".encode()])
-        return self.call("POST", "/v1/files", body, Content_Type=f"multipart/form-data; boundary={boundary}")
+        return self.call(
+            "POST", "/v1/files", body, Content_Type=f"multipart/form-data; boundary={boundary}"
+        )
 
     def status(self, job_id: str, wait: int = 0) -> Json:
         return self.call("GET", f"/v1/inversions/{job_id}", Prefer=f"wait={wait}").json()
@@ -148,7 +162,7 @@ def site() -> Iterator[Site]:
 
 
 def exact_job(reading: float, sensitivity: object = ((1,), (1,))) -> Json:
-    """Two equal readings with sd 1 and a standard normal prior: the posterior mean is 2/3 of one."""
+    """Two equal readings with sd 1 and a standard normal prior: the mean is 2/3 of one."""
     return {
         "sensitivity": {"x": sensitivity},
         "observations": {"values": [reading, reading], "sd": 1},

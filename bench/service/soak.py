@@ -30,9 +30,15 @@ def run(node: Node, i: int) -> None:
 
 def measure(pid: int) -> tuple[float, float, int]:
     """Live heap and resident memory outside the heap, in MB, and open files."""
-    histogram = subprocess.run(["jcmd", str(pid), "GC.class_histogram"], capture_output=True, text=True, check=True)
+    histogram = subprocess.run(
+        ["jcmd", str(pid), "GC.class_histogram"], capture_output=True, text=True, check=True
+    )
     resident = re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]
-    return int(histogram.stdout.split()[-1]) / 2**20, int(resident) / 1024 - HEAP_MB, len(os.listdir(f"/proc/{pid}/fd"))
+    return (
+        int(histogram.stdout.split()[-1]) / 2**20,
+        int(resident) / 1024 - HEAP_MB,
+        len(os.listdir(f"/proc/{pid}/fd")),
+    )
 
 
 def main(jobs: int) -> None:
@@ -43,7 +49,10 @@ def main(jobs: int) -> None:
         step = jobs // ROUNDS
         for done in range(step, jobs + 1, step):
             list(pool.map(lambda i: run(node, i), range(done - step, done)))
-            print("{:5}  {:12.1f}  {:19.0f}  {:10}".format(done, *measure(node.process.pid)), flush=True)
+            print(
+                "{:5}  {:12.1f}  {:19.0f}  {:10}".format(done, *measure(node.process.pid)),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ Run it with NumPy installed to write job.json and the CSV files again.
 
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,14 @@ LAT = 47.125 + 0.25 * np.arange(33)
 LON = 2.2 + 0.4 * np.arange(56)
 TIMES = np.datetime64("2024-01-01T00:00") + np.timedelta64(6, "h") * np.arange(124)
 # How far the truth is from the prior in each country.
-COUNTRIES = {"Netherlands": 1.35, "Belgium": 1.1, "Luxembourg": 1.0, "Germany": 0.8, "Czechia": 1.0, "Poland": 1.3}
+COUNTRIES = {
+    "Netherlands": 1.35,
+    "Belgium": 1.1,
+    "Luxembourg": 1.0,
+    "Germany": 0.8,
+    "Czechia": 1.0,
+    "Poland": 1.3,
+}
 # Latitude, longitude, and the sd in ppb of what the transport model misses.
 TOWERS = {
     "Dune": (52.3, 5.9, 5.0),
@@ -52,7 +60,7 @@ area = (6.371e6**2 * np.radians(0.25) * np.radians(0.4)) * np.cos(np.radians(lat
 
 
 def cells_of_countries() -> dict[str, NDArray[np.bool_]]:
-    """A cell is in a country if a ray west from its centre crosses the border an odd number of times."""
+    """A cell is in a country if a ray west of its centre crosses an odd number of its borders."""
     world = json.loads(BORDERS.read_text())
     scale, shift = world["transform"]["scale"], world["transform"]["translate"]
     cells = {}
@@ -60,16 +68,25 @@ def cells_of_countries() -> dict[str, NDArray[np.bool_]]:
         crossings = np.zeros(lat.shape, int)
         for index in map(int, re.findall(r"-?\d+", str(shape["arcs"]))):
             arc = np.cumsum(world["arcs"][max(index, ~index)], axis=0) * scale + shift
-            for (x0, y0), (x1, y1) in zip(arc[:-1], arc[1:], strict=True):
-                if y0 != y1 and max(y0, y1) > LAT[0] and min(y0, y1) <= LAT[-1] and abs(x1 - x0) < 180:
-                    crossings += ((y0 > lat) != (y1 > lat)) & (x0 + (lat - y0) * (x1 - x0) / (y1 - y0) < lon)
+            for (x0, y0), (x1, y1) in pairwise(arc):
+                if (
+                    y0 != y1
+                    and max(y0, y1) > LAT[0]
+                    and min(y0, y1) <= LAT[-1]
+                    and abs(x1 - x0) < 180
+                ):
+                    crossings += ((y0 > lat) != (y1 > lat)) & (
+                        x0 + (lat - y0) * (x1 - x0) / (y1 - y0) < lon
+                    )
         cells[shape["properties"]["name"]] = crossings % 2 == 1
     # Russia's border is cut at 180 degrees, where the ray would miscount.
     cells["Russia"] = (lat > 54.3) & (lon > 19.9) & (lon < 22.8)
     return cells
 
 
-def footprint(tower: tuple[float, float, float], bearing: float, speed: float, depth: float) -> Array:
+def footprint(
+    tower: tuple[float, float, float], bearing: float, speed: float, depth: float
+) -> Array:
     """Ppb at the tower for 1 mol/m2/s in each cell: a plume that fills the boundary layer."""
     north = (lat - tower[0]) * 111e3
     east = (lon - tower[1]) * 111e3 * np.cos(np.radians(tower[0]))
@@ -84,14 +101,17 @@ def footprint(tower: tuple[float, float, float], bearing: float, speed: float, d
 def wander(sd: float) -> Array:
     """Weather that changes over about two days."""
     window = np.hanning(12)
-    return np.asarray(sd * np.convolve(RNG.normal(size=TIMES.size + 11), window, "valid") / np.linalg.norm(window))
+    return np.asarray(
+        sd * np.convolve(RNG.normal(size=TIMES.size + 11), window, "valid") / np.linalg.norm(window)
+    )
 
 
 cells = cells_of_countries()
 land = np.any(list(cells.values()), axis=0)
 country = np.select([cells[name] for name in COUNTRIES], range(len(COUNTRIES)), -1)
 peaks = sum(
-    peak * np.exp(-((lat - y) ** 2 + (0.62 * (lon - x)) ** 2) / (2 * width**2)) for y, x, width, peak in SOURCES
+    peak * np.exp(-((lat - y) ** 2 + (0.62 * (lon - x)) ** 2) / (2 * width**2))
+    for y, x, width, peak in SOURCES
 )
 prior_flux = 1e-9 * (land * (4 + peaks) * RNG.lognormal(0, 0.15, lat.shape)).round(1)
 
@@ -134,7 +154,13 @@ job = {
     "priors": {
         "flux": {"distribution": "lognormal", "mean": 1, "sd": 0.5, "units": "× prior"},
         "background": {"distribution": "normal", "mean": 1980, "sd": 10, "units": "ppb"},
-        "sigma": {"distribution": "uniform", "lower": 0.1, "upper": 20, "per": ["site"], "units": "ppb"},
+        "sigma": {
+            "distribution": "uniform",
+            "lower": 0.1,
+            "upper": 20,
+            "per": ["site"],
+            "units": "ppb",
+        },
     },
     "modelError": {"sd": "sigma"},
     "grid": {
@@ -158,15 +184,27 @@ job = {
 
 # One line for each innermost list or object.
 text = json.dumps(job, indent=2)
-text = re.sub(r"[\[{][^\[\]{}]*[\]}]", lambda m: json.dumps(json.loads(m[0]), ensure_ascii=False), text)
+text = re.sub(
+    r"[\[{][^\[\]{}]*[\]}]", lambda m: json.dumps(json.loads(m[0]), ensure_ascii=False), text
+)
 (HERE / "job.json").write_text(text + "\n", encoding="utf-8")
-matrices = {"sensitivity": sensitivity, "prior-flux": prior_flux, "basis": basis, "countries": country}
+matrices = {
+    "sensitivity": sensitivity,
+    "prior-flux": prior_flux,
+    "basis": basis,
+    "countries": country,
+}
 for name, matrix in matrices.items():
     np.savetxt(HERE / f"{name}.csv", matrix, fmt="%g", delimiter=",")
-lines = (f"{s},{t}Z,{v:.1f}\n" for s, t, v in zip(sites, np.tile(TIMES, len(TOWERS)), values, strict=True))
+lines = (
+    f"{s},{t}Z,{v:.1f}\n"
+    for s, t, v in zip(sites, np.tile(TIMES, len(TOWERS)), values, strict=True)
+)
 (HERE / "observations.csv").write_text("site,time,ch4\n" + "".join(lines))
 
 gg_per_year = prior_flux * area * MOLAR_MASS * 365 * 86400 / 1e9
 for index, name in enumerate(COUNTRIES):
-    prior, true = (round((scale * gg_per_year)[country == index].sum()) for scale in (1, truth[basis]))
+    prior, true = (
+        round((scale * gg_per_year)[country == index].sum()) for scale in (1, truth[basis])
+    )
     print(f"{name}: prior {prior} Gg/yr, true {true} Gg/yr")

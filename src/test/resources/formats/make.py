@@ -66,7 +66,12 @@ def observations(path: str, form: str) -> None:
         since = "hours since 2019-1-1 0:0:0 +01:00"
         add("time", "f8", "time", [1, 2.5, 25], units=since, bounds="edges")
         add("edges", "f8", "time side", [[1, 2], [2, 3], [24, 26]])
-        add("region", "S1", "region length", np.array([b"north ", b"south"]).view("S1").reshape(2, 6))
+        add(
+            "region",
+            "S1",
+            "region length",
+            np.array([b"north ", b"south"]).view("S1").reshape(2, 6),
+        )
         add("H", "f4", "time region", [[1, 2], [3, 4], [5, 6]], units="ppb")
         add("ch4", "i2", "time", [10, -999, 30], fill=-999, scale_factor=0.5, add_offset=1900.0)
         add("sd", "f4", "time", [1, -9.9, 9.96921e36], missing_value=np.float32(-9.9))

@@ -28,7 +28,7 @@ import org.springframework.stereotype.Component;
 public final class Uploads {
   private static final int MAX_NAME_LENGTH = 1024;
 
-  /** The {@code job} part, if there is one, and the {@code file} parts. */
+  /** The part named "job", if there is one, and those named "file". */
   public record Parts(@Nullable InputStream job, List<Received> files) {}
 
   private final DataFolder folder;

@@ -2,6 +2,7 @@ package org.backwind.linalg;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 
 /**
  * A matrix B that is laid out for many products A·B in which A has only a few rows. OpenBLAS
@@ -13,9 +14,15 @@ public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
   private static final int WIDTH = 64;
 
   /**
-   * Times the width and eight rows, this stays under OpenBLAS's limit of 10⁶ for a small product.
+   * Times the width and 16 rows, this stays under OpenBLAS's limit of 10⁶ for a small product.
    */
   private static final int DEPTH = 960;
+
+  /** Past these, in rows of A and entries of B, a product is shared between threads. */
+  private static final int FEW_ROWS = 8;
+
+  private static final double SHARED = 2e5;
+  private static final int MOST_TASKS = 8;
 
   /** How numbers are held. */
   private interface Precision<M extends Strided<M, A>, A> {
@@ -107,14 +114,26 @@ public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
         panels.stream().map(p -> result.columns(p.column, p.column + p.values.columns())).toList();
     A in = precision.array(rows);
     A out = precision.array(columns);
+    // Each task has columns of its own, and adds their panels in order.
+    int tasks = lanes > FEW_ROWS && (double) rows * columns >= SHARED ? Math.min(MOST_TASKS, pieces(columns, WIDTH)) : 1;
+    IntConsumer multiplyShare =
+        task -> {
+          for (int k = 0; k < panels.size(); k++) {
+            Panel<M> panel = panels.get(k);
+            if (panel.column / WIDTH % tasks == task) {
+              precision.multiplyAdd(lefts.get(k), panel.values, results.get(k), panel.row == 0);
+            }
+          }
+        };
     return (a, aFrom, product, productFrom) -> {
       for (int lane = 0; lane < lanes; lane++) {
         precision.store(a[lane], aFrom, in);
         left.putRow(lane, in);
       }
-      for (int k = 0; k < panels.size(); k++) {
-        precision.multiplyAdd(
-            lefts.get(k), panels.get(k).values, results.get(k), panels.get(k).row == 0);
+      if (tasks == 1) {
+        multiplyShare.accept(0);
+      } else {
+        Parallel.forEach(tasks, multiplyShare);
       }
       for (int lane = 0; lane < lanes; lane++) {
         result.getRow(lane, out);

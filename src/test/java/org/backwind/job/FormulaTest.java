@@ -102,7 +102,7 @@ class FormulaTest {
           x[y]             | can index only by known positions
           x[k]             | picks among 3 by a variable with 2 categories
           x[2:9]           | within 0:3
-          M * x            | combines 6 elements with 3
+          M * x            | combines 3 elements with 6
           dot(M, at)       | a matrix of 3 columns by 2 elements
           x + 'a'          | has text where numbers are needed
           y + log(-1)      | character 5 gives NaN

@@ -1,6 +1,7 @@
 package org.backwind.inference.mcmc;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -21,7 +22,7 @@ final class Assessment {
   private static final double LEAST_CALIBRATED_ESS = 1000;
 
   /** One element's statistics, under the name that a job would use. */
-  private record Watched(String name, Convergence.Statistics statistics) {}
+  private record Watched(String name, Convergence.Statistics statistics, boolean frozen) {}
 
   private final Map<String, Convergence.Statistics[]> statistics = new LinkedHashMap<>();
   private final List<Watched> watched = new ArrayList<>();
@@ -42,9 +43,32 @@ final class Assessment {
     for (int i = 0; i < each.length; i++) {
       if (!each[i].constant()) {
         watched.add(
-            new Watched(each.length == 1 ? name : name + "[" + labels.get(i) + "]", each[i]));
+            new Watched(each.length == 1 ? name : name + "[" + labels.get(i) + "]", each[i], frozen(values, i, each[i], draws)));
       }
     }
+  }
+
+  /**
+   * Whether a continuous element never moves in half of some chain. Among many chains, one that stands
+   * near the centre hardly shows in R-hat or the ESS.
+   */
+  private static boolean frozen(double[] values, int element, Convergence.Statistics statistics, Draws draws) {
+    int size = values.length / draws.count();
+    int half = draws.length() / 2;
+    if (Arrays.stream(statistics.quantiles()).distinct().count() < statistics.quantiles().length) {
+      return false;
+    }
+    for (int part = 0; part < 2 * draws.chains(); part++) {
+      int first = (part / 2 * draws.length() + part % 2 * half) * size + element;
+      int same = 1;
+      while (same < half && values[first + same * size] == values[first]) {
+        same++;
+      }
+      if (same == half) {
+        return true;
+      }
+    }
+    return false;
   }
 
   Map<String, Convergence.Statistics[]> statistics() {
@@ -80,6 +104,9 @@ final class Assessment {
   /** By what factor the run must lengthen to converge: at most 1 if it has. */
   double shortfall() {
     double shortfall = Math.max(targetEss / leastEss(), (greatestRhat() - 1) / (rhatLimit() - 1));
+    if (watched.stream().anyMatch(Watched::frozen)) {
+      shortfall = Math.max(shortfall, 2);
+    }
     return Double.isNaN(shortfall) ? Double.POSITIVE_INFINITY : shortfall;
   }
 
@@ -107,6 +134,7 @@ final class Assessment {
               greatestRhat(),
               rhatLimit()));
     }
+    watched.stream().filter(Watched::frozen).findFirst().ifPresent(element -> failures.add("A chain is stuck at one value of " + element.name + "."));
     return failures;
   }
 }

@@ -6,19 +6,20 @@ import java.util.List;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.JointDensity;
+import org.backwind.model.density.Likelihood;
 import org.backwind.model.density.Quadratic;
 import org.backwind.model.density.Signals;
 import org.jspecify.annotations.Nullable;
 
 /** All the chains on one density, in groups that each keep to one thread. */
 final class Ensemble {
-  /**
-   * The groups and their size are fixed, so that a seed gives one answer on any number of threads.
-   */
-  static final int GROUPS = 2;
+  static final int CHAINS = 16;
+  static final int MOST_GROUPS = 2;
 
-  static final int CHAINS_PER_GROUP = 8;
-  static final int CHAINS = GROUPS * CHAINS_PER_GROUP;
+  /** A sensitivity of this many entries and columns is limited by how fast memory can be read. */
+  private static final double LARGE = 1.5e6;
+
+  private static final int WIDE = 256;
 
   /**
    * How far single precision may move a whitened gradient. Past it, the steps would have to shrink.
@@ -28,10 +29,24 @@ final class Ensemble {
   private final List<Chains> groups = new ArrayList<>();
 
   Ensemble(JointDensity density, List<double[]> positions, Randomness random) {
-    for (int first = 0; first < CHAINS; first += CHAINS_PER_GROUP) {
-      groups.add(
-          new Chains(density, positions.subList(first, first + CHAINS_PER_GROUP), random.branch()));
+    int size = groupSize(density);
+    for (int first = 0; first < CHAINS; first += size) {
+      groups.add(new Chains(density, positions.subList(first, first + size), random.branch()));
     }
+  }
+
+  /**
+   * A large sensitivity is best read once for all chains, with the threads sharing each product. The size
+   * depends on the model alone, so that a seed gives one answer on any number of threads.
+   */
+  static int groupSize(JointDensity density) {
+    Likelihood likelihood = density.likelihood();
+    boolean large = likelihood != null && likelihood.size() >= WIDE && (double) likelihood.rows() * likelihood.size() >= LARGE;
+    return large ? CHAINS : CHAINS / MOST_GROUPS;
+  }
+
+  int groups() {
+    return groups.size();
   }
 
   Chains group(int group) {

@@ -77,7 +77,7 @@ final class HamiltonianSampler implements Sampler {
 
   private void prepareKernels() {
     kernels =
-        IntStream.range(0, Ensemble.GROUPS)
+        IntStream.range(0, ensemble.groups())
             .mapToObj(group -> new Hamiltonian(ensemble.group(group), metric))
             .toList();
   }
@@ -197,10 +197,10 @@ final class HamiltonianSampler implements Sampler {
     Trace trace = new Trace(length, density.dimension());
     List<StepSize> steps =
         Stream.generate(() -> new StepSize(stepSize, targetAcceptance, duration))
-            .limit(Ensemble.GROUPS)
+            .limit(ensemble.groups())
             .toList();
     Parallel.forEach(
-        Ensemble.GROUPS,
+        ensemble.groups(),
         group -> {
           for (int i = 0; i < length && !clock.expired(); i++) {
             Tally tally = transition(group, steps.get(group).value(), retry);

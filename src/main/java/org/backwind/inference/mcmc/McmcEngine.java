@@ -77,7 +77,7 @@ public final class McmcEngine {
     double errors =
         observations == null || observations.errors().covariance() == null
             ? 0
-            : (2 * Ensemble.GROUPS + 4) * m * m;
+            : (2 * Ensemble.MOST_GROUPS + 4) * m * m;
     double roots =
         model.variables().stream()
             .map(variable -> variable.prior().correlation())

@@ -25,6 +25,8 @@ interface Metric extends AutoCloseable {
       BiConsumer<double[][], double[][]> colour, BiConsumer<double[][], double[][]> pull) {}
 
   /**
+   * Prepares those operations.
+   *
    * @param scratch has a row for each lane
    */
   default Lanes lanes(Matrix scratch) {

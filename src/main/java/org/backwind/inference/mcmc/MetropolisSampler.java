@@ -66,7 +66,7 @@ final class MetropolisSampler implements Sampler {
   @Override
   public void warmUp(Clock clock) {
     Parallel.forEach(
-        Ensemble.GROUPS,
+        ensemble.groups(),
         group -> {
           for (int i = 0; i < BURN_IN && !clock.expired(); i++) {
             transition(group);

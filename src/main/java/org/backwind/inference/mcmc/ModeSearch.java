@@ -86,18 +86,19 @@ final class ModeSearch {
     // A squared whitened distance, well inside the mode's own draws, at which two points count as
     // one.
     double near = Math.max(1, density.dimension() / 20.0);
+    int lanes = Ensemble.groupSize(density);
     Ascent.Peak[] peaks = new Ascent.Peak[starts.size()];
     Parallel.forEach(
-        starts.size() / LANES,
+        starts.size() / lanes,
         batch -> {
           List<Ascent.Peak> found =
-              new Ascent(density, LANES)
+              new Ascent(density, lanes)
                   .climb(
-                      starts.subList(batch * LANES, (batch + 1) * LANES),
+                      starts.subList(batch * lanes, (batch + 1) * lanes),
                       first.metric(),
                       STEPS_FROM_AFAR,
                       p -> clock.expired() || first.distance(p.position()) < near);
-          IntStream.range(0, LANES).forEach(lane -> peaks[batch * LANES + lane] = found.get(lane));
+          IntStream.range(0, lanes).forEach(lane -> peaks[batch * lanes + lane] = found.get(lane));
         });
     List<Mode> modes = new ArrayList<>(List.of(first));
     Predicate<double[]> known =

@@ -47,9 +47,9 @@ final class Recorder {
                   .mapToObj(draws::get)
                   .collect(Collectors.toList()));
     }
-    Tally[] tallies = Stream.generate(Tally::new).limit(Ensemble.GROUPS).toArray(Tally[]::new);
+    Tally[] tallies = Stream.generate(Tally::new).limit(sampler.ensemble().groups()).toArray(Tally[]::new);
     Parallel.forEach(
-        Ensemble.GROUPS,
+        sampler.ensemble().groups(),
         group -> {
           Chains chains = sampler.ensemble().group(group);
           List<List<Map<String, double[]>>> own =
