@@ -13,9 +13,7 @@ import java.util.function.IntConsumer;
 public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
   private static final int WIDTH = 64;
 
-  /**
-   * Times the width and 16 rows, this stays under OpenBLAS's limit of 10⁶ for a small product.
-   */
+  /** Times the width and 16 rows, this stays under OpenBLAS's limit of 10⁶ for a small product. */
   private static final int DEPTH = 960;
 
   /** Past these, in rows of A and entries of B, a product is shared between threads. */
@@ -115,7 +113,10 @@ public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
     A in = precision.array(rows);
     A out = precision.array(columns);
     // Each task has columns of its own, and adds their panels in order.
-    int tasks = lanes > FEW_ROWS && (double) rows * columns >= SHARED ? Math.min(MOST_TASKS, pieces(columns, WIDTH)) : 1;
+    int tasks =
+        lanes > FEW_ROWS && (double) rows * columns >= SHARED
+            ? Math.min(MOST_TASKS, pieces(columns, WIDTH))
+            : 1;
     IntConsumer multiplyShare =
         task -> {
           for (int k = 0; k < panels.size(); k++) {

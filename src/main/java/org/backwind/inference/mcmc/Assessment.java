@@ -43,16 +43,20 @@ final class Assessment {
     for (int i = 0; i < each.length; i++) {
       if (!each[i].constant()) {
         watched.add(
-            new Watched(each.length == 1 ? name : name + "[" + labels.get(i) + "]", each[i], frozen(values, i, each[i], draws)));
+            new Watched(
+                each.length == 1 ? name : name + "[" + labels.get(i) + "]",
+                each[i],
+                frozen(values, i, each[i], draws)));
       }
     }
   }
 
   /**
-   * Whether a continuous element never moves in half of some chain. Among many chains, one that stands
-   * near the centre hardly shows in R-hat or the ESS.
+   * Whether a continuous element never moves in half of some chain. Among many chains, one that
+   * stands near the centre hardly shows in R-hat or the ESS.
    */
-  private static boolean frozen(double[] values, int element, Convergence.Statistics statistics, Draws draws) {
+  private static boolean frozen(
+      double[] values, int element, Convergence.Statistics statistics, Draws draws) {
     int size = values.length / draws.count();
     int half = draws.length() / 2;
     if (Arrays.stream(statistics.quantiles()).distinct().count() < statistics.quantiles().length) {
@@ -134,7 +138,11 @@ final class Assessment {
               greatestRhat(),
               rhatLimit()));
     }
-    watched.stream().filter(Watched::frozen).findFirst().ifPresent(element -> failures.add("A chain is stuck at one value of " + element.name + "."));
+    watched.stream()
+        .filter(Watched::frozen)
+        .findFirst()
+        .ifPresent(
+            element -> failures.add("A chain is stuck at one value of " + element.name + "."));
     return failures;
   }
 }

@@ -74,18 +74,14 @@ final class Curvature {
     return metric;
   }
 
+  /** The mean of the likelihood's inputs over some points. */
   double[] meanInputs(List<double[]> points) {
-    return Vectors.mean(inputs(points));
-  }
-
-  /** The likelihood's inputs at each of some points. */
-  List<double[]> inputs(List<double[]> points) {
     List<double[]> inputs = new ArrayList<>();
     for (double[] point : points) {
       double[][] lanes = repeated(point);
       inputs.add(evaluator.forward(lanes, evaluator.states(lanes, null))[0].clone());
     }
-    return inputs;
+    return Vectors.mean(inputs);
   }
 
   private int rows() {

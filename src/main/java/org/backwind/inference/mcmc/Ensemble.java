@@ -7,9 +7,7 @@ import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
-import org.backwind.model.density.Quadratic;
 import org.backwind.model.density.Signals;
-import org.jspecify.annotations.Nullable;
 
 /** All the chains on one density, in groups that each keep to one thread. */
 final class Ensemble {
@@ -36,12 +34,15 @@ final class Ensemble {
   }
 
   /**
-   * A large sensitivity is best read once for all chains, with the threads sharing each product. The size
-   * depends on the model alone, so that a seed gives one answer on any number of threads.
+   * A large sensitivity is best read once for all chains, with the threads sharing each product.
+   * The size depends on the model alone, so that a seed gives one answer on any number of threads.
    */
   static int groupSize(JointDensity density) {
     Likelihood likelihood = density.likelihood();
-    boolean large = likelihood != null && likelihood.size() >= WIDE && (double) likelihood.rows() * likelihood.size() >= LARGE;
+    boolean large =
+        likelihood != null
+            && likelihood.size() >= WIDE
+            && (double) likelihood.rows() * likelihood.size() >= LARGE;
     return large ? CHAINS : CHAINS / MOST_GROUPS;
   }
 
@@ -55,13 +56,6 @@ final class Ensemble {
 
   List<double[]> positions() {
     return groups.stream().flatMap(chains -> Arrays.stream(chains.current.position)).toList();
-  }
-
-  void strideWith(@Nullable Quadratic quadratic, int stride) {
-    for (Chains chains : groups) {
-      chains.evaluator.strideWith(quadratic, stride);
-      chains.evaluate(chains.current);
-    }
   }
 
   /** How many points the chains have evaluated. */

@@ -45,7 +45,6 @@ final class Hamiltonian {
   }
 
   /**
-   * @param steps a multiple of the evaluator's stride
    * @param retry false while the step size is still far from right
    */
   Tally transition(double step, int steps, boolean retry) {
@@ -101,11 +100,7 @@ final class Hamiltonian {
       for (int chain = 0; chain < chains.count(); chain++) {
         Vectors.addScaled(step, work[chain], to.position[chain]);
       }
-      if (left % chains.evaluator.stride() == 0) {
-        chains.evaluator.evaluate(to.position, left == 0 ? to.logDensity : null, to.gradient);
-      } else {
-        chains.evaluator.cheapGradient(to.position, to.gradient);
-      }
+      chains.evaluator.evaluate(to.position, left == 0 ? to.logDensity : null, to.gradient);
       kick(to.gradient, left == 0 ? step / 2 : step);
     }
     for (int chain = 0; chain < chains.count(); chain++) {

@@ -12,8 +12,6 @@ import java.util.stream.Stream;
 import org.backwind.linalg.Parallel;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
-import org.backwind.model.density.Quadratic;
-import org.jspecify.annotations.Nullable;
 
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
 final class HamiltonianSampler implements Sampler {
@@ -34,7 +32,6 @@ final class HamiltonianSampler implements Sampler {
   private Curvature curvature;
   private Ensemble ensemble;
   private List<Hamiltonian> kernels = List.of();
-  private @Nullable Quadratic quadratic;
   private Metric metric;
   private List<Jumps.Axis> axes = List.of();
   private double targetAcceptance = 0.8;
@@ -96,8 +93,7 @@ final class HamiltonianSampler implements Sampler {
     Chains chains = ensemble.group(group);
     // Jittering the length breaks up periodic orbits.
     double length = duration * (0.5 + chains.random.uniform());
-    int stride = chains.evaluator.stride();
-    int steps = stride * (int) Math.ceil(Math.min(MOST_STEPS, length / step) / stride);
+    int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
     Tally tally = kernels.get(group).transition(Math.min(step, length / steps), steps, retry);
     // In many dimensions such a jump is dear and is seldom accepted.
     if (modes.size() > 1 && chains.random.uniform() < Math.max(0.2, 30.0 / density.dimension())) {
@@ -121,7 +117,6 @@ final class HamiltonianSampler implements Sampler {
     Trace trace = window(LAST_WINDOW, true, clock);
     if (!clock.expired()) {
       quicken(trace.mobility());
-      chooseStride(clock);
     }
   }
 
@@ -129,11 +124,6 @@ final class HamiltonianSampler implements Sampler {
   public void retune(boolean diverged, int length, Clock clock) {
     if (diverged) {
       targetAcceptance = 1 - (1 - targetAcceptance) / 2.5;
-    }
-    if (quadratic != null) {
-      ensemble.strideWith(null, 1);
-      quadratic.close();
-      quadratic = null;
     }
     if (density.follows()) {
       recentre();
@@ -155,9 +145,6 @@ final class HamiltonianSampler implements Sampler {
               .limit(MOST_AXES)
               .toList());
       window(2 * LAST_WINDOW, true, clock);
-      if (!diverged) {
-        chooseStride(clock);
-      }
     }
   }
 
@@ -166,28 +153,6 @@ final class HamiltonianSampler implements Sampler {
     boolean useful = !hitsWalls && stepSize * MOST_STEPS > duration;
     duration *= useful ? Math.min(2, factor) : 1;
     return useful;
-  }
-
-  /** Takes the first stride that turns out to pay, if any does. */
-  private void chooseStride(Clock clock) {
-    Likelihood likelihood = density.likelihood();
-    if (likelihood == null || !density.space().discrete().isEmpty()) {
-      return;
-    }
-    double plainStep = stepSize;
-    Stride costs = new Stride(density, likelihood, duration, plainStep);
-    for (int stride : costs.candidates()) {
-      if (quadratic == null) {
-        quadratic = new Quadratic(likelihood, curvature.inputs(ensemble.positions()));
-      }
-      ensemble.strideWith(quadratic, stride);
-      Trace trace = window(LAST_WINDOW, false, clock);
-      if (costs.pays(stride, stepSize) && trace.tally().retried <= 1) {
-        return;
-      }
-      stepSize = plainStep;
-      ensemble.strideWith(null, 1);
-    }
   }
 
   /**

@@ -47,7 +47,8 @@ final class Recorder {
                   .mapToObj(draws::get)
                   .collect(Collectors.toList()));
     }
-    Tally[] tallies = Stream.generate(Tally::new).limit(sampler.ensemble().groups()).toArray(Tally[]::new);
+    Tally[] tallies =
+        Stream.generate(Tally::new).limit(sampler.ensemble().groups()).toArray(Tally[]::new);
     Parallel.forEach(
         sampler.ensemble().groups(),
         group -> {

@@ -24,6 +24,11 @@ final class Run {
   /** A run gives up once it would need this many times the time that is left. */
   private static final double HOPELESS = 20;
 
+  /** Between checks. The worst element's shortfall is too noisy to plan further ahead by. */
+  private static final double LEAST_GROWTH = 1.15;
+
+  private static final double MOST_GROWTH = 1.5;
+
   /**
    * Lengths of each chain: the least that shows anything, and that from which a run may give up.
    */
@@ -116,7 +121,7 @@ final class Run {
               Math.min(
                   LONGEST,
                   Math.ceil(
-                      length * Math.min(lengthened ? 2 : 4, Math.max(1.15, 1.08 * shortfall))));
+                      length * Math.min(MOST_GROWTH, Math.max(LEAST_GROWTH, 1.08 * shortfall))));
     }
   }
 

@@ -15,7 +15,8 @@ final class Trace {
   private final double[][][] positions;
 
   private final double[][][] gradients;
-  private final List<Tally> tallies = Stream.generate(Tally::new).limit(Ensemble.MOST_GROUPS).toList();
+  private final List<Tally> tallies =
+      Stream.generate(Tally::new).limit(Ensemble.MOST_GROUPS).toList();
   private final int skipped;
   private final int stride;
 

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.backwind.linalg.Vectors;
@@ -33,8 +32,6 @@ public final class DensityEvaluator {
   private final double[] stateValue;
   private final double[][] stateGradient;
   private final double[][] inputGradient;
-  private Quadratic.@Nullable Lanes quadratic;
-  private int stride = 1;
   private long evaluations;
 
   public DensityEvaluator(JointDensity density, int lanes) {
@@ -75,30 +72,6 @@ public final class DensityEvaluator {
     if (likelihood != null) {
       likelihood.approximateWith(copy);
     }
-  }
-
-  /**
-   * Sets up multiple time steps (Tuckerman, Berne and Martyna 1992). From now on the likelihood's
-   * part of each gradient is Q + stride · (L − Q), where Q is the quadratic's and L its own. Steps
-   * in between take {@link #cheapGradient}, so that the difference is applied once for them all.
-   */
-  public void strideWith(@Nullable Quadratic approximation, int steps) {
-    quadratic = approximation == null ? null : approximation.new Lanes(lanes);
-    stride = approximation == null ? 1 : steps;
-  }
-
-  public int stride() {
-    return stride;
-  }
-
-  /**
-   * The gradient with the quadratic in place of the likelihood, for a model with one discrete
-   * state.
-   */
-  public void cheapGradient(double[][] positions, double[][] gradient) {
-    place(positions);
-    tape.forward();
-    pullBack(1, Objects.requireNonNull(quadratic).gradient(inputs.value()), gradient);
   }
 
   /**
@@ -148,13 +121,6 @@ public final class DensityEvaluator {
     for (int lane = 0; value != null && lane < lanes; lane++) {
       double sum = prior.value()[lane][0] + (likelihood == null ? 0 : value[lane]);
       value[lane] = sum < Double.POSITIVE_INFINITY ? sum : Double.NEGATIVE_INFINITY;
-    }
-    if (gradient != null && quadratic != null) {
-      double[][] approximate = quadratic.gradient(inputs.value());
-      for (int lane = 0; lane < lanes; lane++) {
-        Vectors.scale(stride, inputGradient[lane]);
-        Vectors.addScaled(1 - stride, approximate[lane], inputGradient[lane]);
-      }
     }
     if (gradient != null) {
       pullBack(1, inputGradient, gradient);

@@ -196,7 +196,7 @@ public final class Likelihood {
     return rows.length;
   }
 
-  public boolean correlated() {
+  boolean correlated() {
     ModelError modelError = observations.errors().modelError();
     return observations.errors().covariance() != null
         || (modelError != null && modelError.persistence() != null);

@@ -94,9 +94,8 @@ class McmcEngineTest {
     }
   }
 
-  /** With one flux and known errors that scale with it, the likelihood is far from quadratic. */
   @Test
-  void staysExactWhenMostStepsUseAQuadratic() {
+  void learnsFromAnErrorThatScalesWithTheSignal() {
     double[] y = new Random(4).doubles(3000, -1, 1).map(e -> 2 + 40 * e).toArray();
     double squares = Vectors.dot(y, y) / y.length;
     double mean = Arrays.stream(y).average().orElseThrow();
