@@ -81,6 +81,8 @@ logging:
     io.jhdf: error
     com.github.kagkarlsson: warn
     com.zaxxer.hikari: error
+    # It quotes a malformed header, which may hold a token.
+    org.apache.coyote.http11.Http11Processor: warn
 
 # docs/operations.md explains each setting.
 backwind:

@@ -3,10 +3,17 @@ package org.backwind.service;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.UUID;
 import org.backwind.service.Client.Reply;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import tools.jackson.databind.JsonNode;
 
 class AccessTest {
@@ -56,7 +63,7 @@ class AccessTest {
                 .expect(202)
                 .id())
         .isNotEqualTo(first);
-    byte[] table = "a,b\n1,2\n".getBytes(java.nio.charset.StandardCharsets.UTF_8);
+    byte[] table = "a,b\n1,2\n".getBytes(StandardCharsets.UTF_8);
     String sha256 = alice.upload("a.csv", table).json().path("sha256").asString();
     assertThat(bob.get("/v1/files?sha256=" + sha256).json().path("items")).isEmpty();
   }
@@ -70,6 +77,20 @@ class AccessTest {
     alice.solve(Jobs.EXACT);
     assertThat(alice.get("/actuator/prometheus").text())
         .contains("backwind_queue_depth", "backwind_queue_wait_seconds", "backwind_solve_seconds");
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aTokenInAMalformedHeaderStaysOutOfTheLog(CapturedOutput log) throws IOException {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), service.port())) {
+      String request =
+          "GET /v1/inversions HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer swordfish\1\r\n\r\n";
+      socket.getOutputStream().write(request.getBytes(StandardCharsets.UTF_8));
+      assertThat(socket.getInputStream().readNBytes(12))
+          .asString(StandardCharsets.UTF_8)
+          .isEqualTo("HTTP/1.1 400");
+    }
+    assertThat(log.getAll()).doesNotContain("swordfish");
   }
 
   @Test

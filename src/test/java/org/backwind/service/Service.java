@@ -54,7 +54,11 @@ record Service(ConfigurableApplicationContext context, Address database, Path da
   }
 
   Client anonymous() {
-    return new Client(context.getEnvironment().getRequiredProperty("local.server.port", int.class));
+    return new Client(port());
+  }
+
+  int port() {
+    return context.getEnvironment().getRequiredProperty("local.server.port", int.class);
   }
 
   Client as(String owner) {

@@ -148,13 +148,6 @@ final class HamiltonianSampler implements Sampler {
     }
   }
 
-  @Override
-  public boolean lengthen(double factor) {
-    boolean useful = !hitsWalls && stepSize * MOST_STEPS > duration;
-    duration *= useful ? Math.min(2, factor) : 1;
-    return useful;
-  }
-
   /**
    * Moves the chains while each group tunes its own step size, so that neither waits for the other.
    */
@@ -212,8 +205,8 @@ final class HamiltonianSampler implements Sampler {
   /** A slow coordinate diffuses, so its mobility grows as the square of a trajectory's length. */
   private void quicken(double[] mobility) {
     double least = Arrays.stream(mobility).filter(Double::isFinite).min().orElse(BRISK);
-    if (least < BRISK) {
-      lengthen(Math.sqrt(BRISK / least));
+    if (least < BRISK && !hitsWalls && stepSize * MOST_STEPS > duration) {
+      duration *= Math.min(2, Math.sqrt(BRISK / least));
     }
   }
 

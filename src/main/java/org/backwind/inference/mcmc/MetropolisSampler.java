@@ -79,11 +79,6 @@ final class MetropolisSampler implements Sampler {
   public void retune(boolean diverged, int length, Clock clock) {}
 
   @Override
-  public boolean lengthen(double factor) {
-    return false;
-  }
-
-  @Override
   public long evaluations() {
     return ensemble.evaluations();
   }

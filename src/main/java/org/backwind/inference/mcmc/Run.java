@@ -11,9 +11,7 @@ final class Run {
 
   private static final int MOST_RETUNINGS = 5;
 
-  /** The ESS for each transition below which moves are lengthened, and that for retuning. */
-  private static final double BRISK = 0.15;
-
+  /** The ESS for each transition below which retuning is worth its cost. */
   private static final double SLOW = 0.05;
 
   /**
@@ -44,7 +42,6 @@ final class Run {
   private Recorder recorder;
   private int retuningsForDivergence;
   private int retuningsForMixing;
-  private boolean triedLengthening;
 
   /** At the last check. */
   private double ess = Double.NaN;
@@ -78,14 +75,7 @@ final class Run {
       // A divergence or two in a short stretch may be chance, which more draws will tell.
       boolean diverging =
           tally.divergent > allowed && (tally.divergent > 2 + 2 * allowed || shortfall < 0.7);
-      boolean lengthened = false;
-      if (!triedLengthening && shortfall > 2 && ess < BRISK * tally.transitions) {
-        triedLengthening = true;
-        lengthened =
-            sampler.lengthen(Math.sqrt(2 * BRISK * tally.transitions / ess))
-                && assessment.greatestRhat() < UNSETTLED;
-      }
-      boolean slow = !lengthened && ess < SLOW * tally.transitions && shortfall > 3;
+      boolean slow = ess < SLOW * tally.transitions && shortfall > 3;
       if (!clock.expired()
           && (diverging ? retuningsForDivergence++ : slow ? retuningsForMixing++ : MOST_RETUNINGS)
               < MOST_RETUNINGS) {

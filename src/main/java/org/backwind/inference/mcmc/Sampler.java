@@ -18,11 +18,6 @@ interface Sampler {
    */
   void retune(boolean diverged, int length, Clock clock);
 
-  /**
-   * Makes each move go farther by about a factor, and tells whether it could. It needs no retuning.
-   */
-  boolean lengthen(double factor);
-
   /** How many points have been evaluated. */
   long evaluations();
 }
