@@ -88,17 +88,14 @@ public final class Space {
    */
   private void requireSpread() {
     for (Variable variable : own.variables()) {
-      Family family = variable.prior().family();
-      int position =
-          switch (family) {
-            case EXPONENTIAL -> 0;
-            case NORMAL, LOGNORMAL, STUDENT_T, CAUCHY -> 1;
-            default -> -1;
+      List<Expression> parameters = variable.prior().parameters();
+      Expression scale =
+          switch (variable.prior().family()) {
+            case EXPONENTIAL, GAMMA, INVERSE_GAMMA, BETA -> Expressions.concatenate(parameters);
+            case NORMAL, LOGNORMAL, STUDENT_T, CAUCHY -> parameters.get(1);
+            case UNIFORM -> Expressions.subtract(parameters.get(1), parameters.get(0));
+            default -> Expressions.constant(1);
           };
-      if (position < 0) {
-        continue;
-      }
-      Expression scale = variable.prior().parameters().get(position);
       if (Expressions.variables(scale).stream().allMatch(own::contains)) {
         continue;
       }

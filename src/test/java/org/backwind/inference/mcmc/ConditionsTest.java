@@ -11,6 +11,7 @@ import org.backwind.model.ModelException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConditionsTest {
   private static final String NORMALS =
@@ -193,13 +194,20 @@ class ConditionsTest {
         .hasMean("square", 1 / 7.0, 1 / 7.0, 1 / 7.0);
   }
 
-  @Test
-  void refusesAPriorThatAStateShrinksToAPoint() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'normal', mean: 0, sd: '2 * leak'",
+        "'gamma', shape: '2 * leak', rate: 1",
+        "'uniform', lower: 0, upper: '2 * leak'"
+      })
+  void refusesAPriorThatAStateShrinksToAPoint(String prior) {
     String json =
         """
         {priors: {leak: {distribution: 'categorical', probabilities: [0.5, 0.5]},
-                  rate: {distribution: 'normal', mean: 0, sd: '2 * leak'}},
-         conditions: ['0.1 ~ normal(rate, 1)']}""";
+                  rate: {distribution: %s}},
+         conditions: ['0.1 ~ normal(rate, 1)']}"""
+            .formatted(prior);
     assertThatThrownBy(() -> Sampled.of(json))
         .isInstanceOf(ModelException.class)
         .hasMessageContaining("spread zero");
