@@ -1,7 +1,7 @@
 package org.backwind.linalg;
 
 import java.lang.ref.Reference;
-import org.backwind.model.gaussian.Layout;
+import org.backwind.model.Layout;
 import org.bytedeco.javacpp.FloatPointer;
 import org.nd4j.linalg.api.buffer.DataType;
 

@@ -14,10 +14,10 @@ import org.backwind.linalg.Products;
 import org.backwind.linalg.SparseMatrix;
 import org.backwind.linalg.SparseRow;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Layout;
 import org.backwind.model.Observations;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
-import org.backwind.model.gaussian.Layout;
 
 /**
  * The function x ↦ J·x + c = Σ sensitivity · source(x) + known, for some rows of the sensitivities.

@@ -6,13 +6,13 @@ import org.backwind.linalg.SparseMatrix;
 import org.backwind.model.Condition;
 import org.backwind.model.Correlation;
 import org.backwind.model.ErrorModel;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Kronecker;
-import org.backwind.model.gaussian.Layout;
 
 /** Estimates the memory of a solve from the sizes in a model, without reading its arrays. */
 final class Footprint {

@@ -4,13 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.DoubleStream;
 import org.backwind.model.Condition;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** Conditions of the form data ~ normal(affine, known sd), or lognormal, as readings. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import org.backwind.linalg.SparseMatrix;
 import org.backwind.model.Correlation;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
@@ -14,7 +15,6 @@ import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Gaussianity;
-import org.backwind.model.gaussian.Layout;
 import org.backwind.model.gaussian.Nesting;
 
 /**

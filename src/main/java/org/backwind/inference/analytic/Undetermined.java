@@ -2,8 +2,8 @@ package org.backwind.inference.analytic;
 
 import java.util.Arrays;
 import java.util.stream.Collectors;
+import org.backwind.model.Layout;
 import org.backwind.model.ModelException;
-import org.backwind.model.gaussian.Layout;
 
 /** Elements of the state that double precision cannot tell apart from a free choice. */
 final class Undetermined extends RuntimeException {

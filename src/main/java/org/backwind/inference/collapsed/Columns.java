@@ -11,12 +11,12 @@ import org.backwind.linalg.Gram;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.MatrixSource;
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.model.Layout;
 import org.backwind.model.Observations;
 import org.backwind.model.Variable;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
-import org.backwind.model.gaussian.Layout;
 import org.backwind.model.gaussian.Nesting;
 
 /**

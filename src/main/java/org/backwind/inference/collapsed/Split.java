@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.backwind.model.Condition;
 import org.backwind.model.ErrorModel;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelError;
 import org.backwind.model.Observations;
@@ -18,7 +19,6 @@ import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Gaussianity;
-import org.backwind.model.gaussian.Layout;
 import org.backwind.model.gaussian.Nesting;
 import org.jspecify.annotations.Nullable;
 

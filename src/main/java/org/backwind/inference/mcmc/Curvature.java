@@ -13,13 +13,13 @@ import org.backwind.linalg.SymmetricEigen;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Layout;
 import org.backwind.model.Variable;
 import org.backwind.model.density.DensityEvaluator;
 import org.backwind.model.density.FisherRoot;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
 import org.backwind.model.distribution.Family;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

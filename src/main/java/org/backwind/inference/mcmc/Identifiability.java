@@ -10,6 +10,7 @@ import org.backwind.linalg.Matrix;
 import org.backwind.linalg.SymmetricEigen;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
 import org.backwind.model.density.FisherRoot;
@@ -19,7 +20,6 @@ import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Reference;
-import org.backwind.model.gaussian.Layout;
 
 /**
  * Refuses flat variables that the observations leave free in some direction, since they have no

@@ -3,9 +3,9 @@ package org.backwind.inference.mcmc;
 import java.util.List;
 import java.util.Map;
 import org.backwind.linalg.Parallel;
+import org.backwind.model.Layout;
 import org.backwind.model.Variable;
 import org.backwind.model.density.JointDensity;
-import org.backwind.model.gaussian.Layout;
 
 /**
  * Random-walk Metropolis with the user's step sizes, one variable at a time. It uses no gradient.

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Layout;
 import org.backwind.model.Variable;
 import org.backwind.model.density.Feasibility;
 import org.backwind.model.density.FisherRoot;
@@ -19,7 +20,6 @@ import org.backwind.model.density.Tuning;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Reference;
-import org.backwind.model.gaussian.Layout;
 
 /** Where sampling starts: coordinates that are tuned to the posterior, and its modes in them. */
 record Start(JointDensity density, List<Mode> modes) {

@@ -14,13 +14,13 @@ import org.backwind.inference.summary.Moments;
 import org.backwind.inference.summary.NormalVector;
 import org.backwind.model.Derived;
 import org.backwind.model.JointQuery;
+import org.backwind.model.Layout;
 import org.backwind.model.ModelException;
 import org.backwind.model.Observations;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.gaussian.Affine;
-import org.backwind.model.gaussian.Layout;
 import org.backwind.model.simulation.Points;
 import org.backwind.model.simulation.RandomStreams;
 

@@ -8,6 +8,7 @@ import org.backwind.inference.summary.Estimate;
 import org.backwind.inference.summary.Finding;
 import org.backwind.inference.summary.Marginals;
 import org.backwind.model.Derived;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
 import org.backwind.model.Observations;
@@ -15,7 +16,6 @@ import org.backwind.model.Query;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Product;
-import org.backwind.model.gaussian.Layout;
 
 /** Answers questions about one job. */
 public final class Queries {

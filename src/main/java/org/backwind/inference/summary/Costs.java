@@ -3,8 +3,8 @@ package org.backwind.inference.summary;
 import java.util.Arrays;
 import org.backwind.inference.Posterior;
 import org.backwind.inference.analytic.GaussianPosterior;
+import org.backwind.model.Layout;
 import org.backwind.model.Observations;
-import org.backwind.model.gaussian.Layout;
 
 /** Rough costs of what is worked out on request, in operations of a matrix product. */
 record Costs(Posterior posterior, Marginals marginals) {

@@ -9,12 +9,12 @@ import org.backwind.inference.Posterior;
 import org.backwind.inference.summary.Rows.PointScores;
 import org.backwind.inference.summary.Rows.Refit;
 import org.backwind.model.Derived;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Sampling;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

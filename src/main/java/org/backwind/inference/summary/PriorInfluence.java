@@ -10,13 +10,13 @@ import org.backwind.inference.analytic.GaussianPosterior;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Variable;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
-import org.backwind.model.gaussian.Layout;
 import org.backwind.model.simulation.HeapProducts;
 import org.backwind.model.simulation.Points;
 

@@ -11,11 +11,11 @@ import org.backwind.inference.analytic.GaussianPosterior;
 import org.backwind.inference.mcmc.SampledPosterior;
 import org.backwind.inference.summary.ResidualFindings.Misfit;
 import org.backwind.model.Derived;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a result together, and decides which of its parts are cheap enough to be in it. */

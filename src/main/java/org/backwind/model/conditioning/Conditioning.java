@@ -13,13 +13,13 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.backwind.model.Condition;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.model.Layout;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
@@ -18,7 +19,6 @@ import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Gather;
 import org.backwind.model.expression.Operator;
-import org.backwind.model.gaussian.Layout;
 
 /** Lists the ways to solve one equation, by undoing operations until what is left is linear. */
 final class Isolation {

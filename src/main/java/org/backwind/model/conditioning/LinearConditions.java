@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 import org.backwind.linalg.MatrixSource;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.Condition;
+import org.backwind.model.Layout;
 import org.backwind.model.ModelException;
 import org.backwind.model.Variable;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.gaussian.Layout;
 
 /**
  * Sorts out the conditions that are linear in the variables: bounds on single elements, elements

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import org.backwind.model.Layout;
 import org.backwind.model.ModelException;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Elementwise;
@@ -20,7 +21,6 @@ import org.backwind.model.expression.Operator;
 import org.backwind.model.expression.Product;
 import org.backwind.model.expression.Reduction;
 import org.backwind.model.expression.Reference;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -7,10 +7,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.backwind.model.Layout;
 import org.backwind.model.Variable;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package org.backwind.model.conditioning;
 
+import org.backwind.model.Layout;
 import org.backwind.model.Prior;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
-import org.backwind.model.gaussian.Layout;
 
 /** The interval that each element is known to lie in, whatever the other variables are. */
 public final class Support {

@@ -8,13 +8,13 @@ import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.Condition;
+import org.backwind.model.Layout;
 import org.backwind.model.ModelException;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Operator;
 import org.backwind.model.expression.Slots;
 import org.backwind.model.expression.Tape;
-import org.backwind.model.gaussian.Layout;
 
 /** Finds a point at which a density is not zero. */
 public final class Feasibility {

@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.backwind.model.Condition;
+import org.backwind.model.Layout;
 import org.backwind.model.Variable;
 import org.backwind.model.conditioning.Conditioning;
 import org.backwind.model.conditioning.Solution;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Reference;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -11,6 +11,7 @@ import org.backwind.linalg.Matrix;
 import org.backwind.linalg.RowBlocks;
 import org.backwind.linalg.SparseMatrix;
 import org.backwind.model.ErrorModel;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelError;
 import org.backwind.model.Observations;
@@ -19,7 +20,6 @@ import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Reference;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.backwind.model.Layout;
 import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
@@ -20,7 +21,6 @@ import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Operator;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the coordinates of each continuous variable. */

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
 import org.apache.commons.rng.simple.RandomSource;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
@@ -20,7 +21,6 @@ import org.backwind.model.conditioning.Support;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.gaussian.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** What is sampled and what is summed out in a model, whichever coordinates are chosen for it. */

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.model.Layout;
 import org.backwind.model.expression.Expression;
 import org.jspecify.annotations.Nullable;
 

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.model.Layout;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Elementwise;
 import org.backwind.model.expression.Expression;

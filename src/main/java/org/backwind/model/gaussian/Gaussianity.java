@@ -6,6 +6,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.backwind.model.Condition;
 import org.backwind.model.ErrorModel;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelError;
 import org.backwind.model.Observations;

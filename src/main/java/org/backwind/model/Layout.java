@@ -1,11 +1,10 @@
-package org.backwind.model.gaussian;
+package org.backwind.model;
 
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.backwind.model.Variable;
 
 /** Variables laid end to end in one state vector. */
 public final class Layout {
