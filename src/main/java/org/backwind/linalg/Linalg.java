@@ -1,9 +1,9 @@
 package org.backwind.linalg;
 
 import java.util.SplittableRandom;
+import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.openblas.global.openblas;
-import org.nd4j.linalg.api.buffer.DataBuffer;
-import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.enums.MemoryKind;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Loads the native libraries. */
@@ -42,7 +42,12 @@ public final class Linalg {
     }
   }
 
-  static DataBuffer allocate(DataType type, long length) {
-    return Nd4j.createBuffer(type, length, true);
+  /** Memory that is not zeroed, which ND4J's buffers would be, on one thread. */
+  static Pointer allocate(long bytes) {
+    return Nd4j.getMemoryManager().allocate(bytes, MemoryKind.HOST, false);
+  }
+
+  static void release(Pointer memory) {
+    Nd4j.getMemoryManager().release(memory, MemoryKind.HOST);
   }
 }

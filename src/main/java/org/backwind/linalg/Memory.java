@@ -1,5 +1,6 @@
 package org.backwind.linalg;
 
+import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
@@ -7,17 +8,21 @@ import java.nio.FloatBuffer;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Pointer;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 
-/** A zeroed ND4J buffer, shared by a matrix and its views, that refuses access once it is freed. */
+/**
+ * Zeroed memory from ND4J, shared by a matrix and its views, that refuses access once it is freed.
+ */
 final class Memory {
   /** A NIO buffer spans at most 2 GB, so the elements are reached through pages of 2²⁷. */
   private static final int PAGE_BITS = 27;
 
   private static final int PAGE = 1 << PAGE_BITS;
 
-  private final DataBuffer buffer;
+  private static final int ZEROED_PER_TASK = 1 << 22;
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  private final Cleaner.Cleanable release;
   private final Pointer start;
   private final DoubleBuffer[] doubles;
   private final FloatBuffer[] floats;
@@ -26,12 +31,14 @@ final class Memory {
 
   Memory(DataType type, long length) {
     long held = Math.max(length, 1);
-    buffer = Linalg.allocate(type, held);
-    start = buffer.addressPointer();
+    int width = type.width();
+    Pointer block = Linalg.allocate(held * width);
+    start = new Span(block.address(), held * width);
+    release = CLEANER.register(this, () -> Linalg.release(block));
     int pages = (int) ((held - 1) >> PAGE_BITS) + 1;
     doubles = new DoubleBuffer[pages];
     floats = new FloatBuffer[pages];
-    int width = buffer.getElementSize();
+
     for (int page = 0; page < pages; page++) {
       long from = (long) page * PAGE * width;
       long to = Math.min(held * width, from + (long) PAGE * width);
@@ -42,6 +49,21 @@ final class Memory {
     if (owner != null) {
       owner.add(this);
     }
+    zero(start.address(), held * width);
+  }
+
+  /** On all cores, since the first write to fresh memory costs a page fault for each 4 kB. */
+  private static void zero(long address, long bytes) {
+    if (bytes <= ZEROED_PER_TASK) {
+      Pointer.memset(new Span(address, bytes), 0, bytes);
+      return;
+    }
+    Parallel.forEach(
+        (int) ((bytes - 1) / ZEROED_PER_TASK) + 1,
+        task -> {
+          long from = (long) task * ZEROED_PER_TASK;
+          zero(address + from, Math.min(ZEROED_PER_TASK, bytes - from));
+        });
   }
 
   /** JavaCPP's own views keep the first address, and so cannot reach past 2 GB. */
@@ -76,7 +98,7 @@ final class Memory {
   synchronized void free() {
     if (!freed) {
       freed = true;
-      buffer.close();
+      release.clean();
       if (owner != null) {
         owner.remove(this);
       }

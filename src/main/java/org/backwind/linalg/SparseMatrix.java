@@ -181,7 +181,14 @@ public final class SparseMatrix implements MatrixSource {
 
   public double[] times(double[] vector) {
     double[] product = new double[rows];
-    Arrays.setAll(product, i -> dot(i, vector));
+    Parallel.forRanges(
+        rows,
+        Math.max(1, Tiled.pieces(rows, 1 + entries() / SCANNED_PER_TASK)),
+        (from, to) -> {
+          for (int i = from; i < to; i++) {
+            product[i] = dot(i, vector);
+          }
+        });
     return product;
   }
 
