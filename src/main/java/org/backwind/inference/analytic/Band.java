@@ -1,5 +1,7 @@
 package org.backwind.inference.analytic;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -10,14 +12,16 @@ import org.backwind.linalg.Products;
  * seen only by the rows from {@code first[t]} up to {@code end[t]}. An observation that sees only
  * the last few time steps makes this a narrow band.
  *
- * @param order the rows that see any slab, sorted
+ * @param order the rows that see any slab, sorted, but for the long ones
+ * @param longRows those that are left out since they would widen the band, such as annual totals
  */
-record Band(Slabs slabs, int[] order, int[] first, int[] end) {
+record Band(Slabs slabs, int[] order, int[] first, int[] end, int[] longRows) {
   /** The most memory that the tiles of a band may take. */
   static final long MOST_BYTES = 4L << 30;
 
   /**
-   * The band of each cut, of which the first has a single slab. Any others take one pass over J.
+   * The band of each cut, and the same without its long rows if it has any. The first cut has a
+   * single slab. Any others take one pass over J.
    */
   static List<Band> of(Stack readings, List<Slabs> candidates) {
     int[][] lowest = new int[candidates.size()][readings.size()];
@@ -39,15 +43,28 @@ record Band(Slabs slabs, int[] order, int[] first, int[] end) {
             }
           });
     }
-    return IntStream.range(0, candidates.size())
-        .mapToObj(c -> of(candidates.get(c), lowest[c], highest[c]))
-        .toList();
+    List<Band> bands = new ArrayList<>();
+    for (int c = 0; c < candidates.size(); c++) {
+      int[] low = lowest[c];
+      int[] high = highest[c];
+      bands.add(of(candidates.get(c), low, high, new int[0]));
+      int[] seeing = IntStream.range(0, low.length).filter(i -> high[i] >= 0).toArray();
+      int[] spans = Arrays.stream(seeing).map(i -> high[i] - low[i] + 1).sorted().toArray();
+      int[] longRows =
+          Arrays.stream(seeing)
+              .filter(i -> high[i] - low[i] + 1 > 2 * spans[spans.length * 3 / 4])
+              .toArray();
+      if (longRows.length > 0) {
+        bands.add(of(candidates.get(c), low, high, longRows));
+      }
+    }
+    return bands;
   }
 
-  private static Band of(Slabs slabs, int[] lowest, int[] highest) {
+  private static Band of(Slabs slabs, int[] lowest, int[] highest, int[] longRows) {
     int[] order =
         IntStream.range(0, lowest.length)
-            .filter(i -> highest[i] >= 0)
+            .filter(i -> highest[i] >= 0 && Arrays.binarySearch(longRows, i) < 0)
             .boxed()
             .sorted(Comparator.comparingInt(i -> lowest[i] + highest[i]))
             .mapToInt(i -> i)
@@ -60,7 +77,7 @@ record Band(Slabs slabs, int[] order, int[] first, int[] end) {
         end[t] = k + 1;
       }
     }
-    return new Band(slabs, order, first, end);
+    return new Band(slabs, order, first, end, longRows);
   }
 
   int height(int slab) {

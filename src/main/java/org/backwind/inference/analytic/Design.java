@@ -87,6 +87,11 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width)
     return new Design(centred, rows, new double[rows.length], width);
   }
 
+  /** The function x ↦ J·x. */
+  Design slope() {
+    return lessModelledAt(new double[width], picks);
+  }
+
   /** The function z ↦ this(inner(z)). */
   public Design after(Affine inner) {
     List<Term> composed = terms.stream().map(t -> t.with(t.source().after(inner))).toList();

@@ -45,7 +45,7 @@ public final class GaussianPosterior implements Posterior {
   private final Map<String, DataArray> stored;
   private final Solver solver;
   private final Supplier<Solution> solution;
-  private final Spread spread;
+  private final StoredSpread spread;
   private final Supplier<Moments> posteriorFit;
 
   /** Nothing is solved until it is needed. */
@@ -75,11 +75,14 @@ public final class GaussianPosterior implements Posterior {
     return problem.model();
   }
 
+  /** The marginal variances are part of it only once they have been asked for. */
   @Override
   public Map<String, DataArray> state() {
     Map<String, DataArray> state = new LinkedHashMap<>(stored);
     state.put(MEAN, NumberArray.vector(mean()));
-    state.put(VARIANCE, NumberArray.vector(spread.marginalVariances()));
+    if (spread.asked) {
+      state.put(VARIANCE, NumberArray.vector(spread.marginalVariances()));
+    }
     state.putAll(solver.kept());
     return state;
   }
@@ -283,10 +286,19 @@ public final class GaussianPosterior implements Posterior {
   }
 
   /** A solution that is not computed for what was stored. */
-  private record StoredSpread(@Nullable DataArray variances, Supplier<Solution> solution)
-      implements Spread {
+  private static final class StoredSpread implements Spread {
+    private final @Nullable DataArray variances;
+    private final Supplier<Solution> solution;
+    private volatile boolean asked;
+
+    StoredSpread(@Nullable DataArray variances, Supplier<Solution> solution) {
+      this.variances = variances;
+      this.solution = solution;
+    }
+
     @Override
     public double[] marginalVariances() {
+      asked = true;
       return variances != null ? variances.numbers() : solution.get().marginalVariances();
     }
 

@@ -52,8 +52,13 @@ final class ObservationSpaceSolution implements Solution {
     factor = signal.factor();
     cancelled = Math.min(0.5, 4 * Linalg.EPSILON * Math.max(1, signal.condition()) / TOLERANCE);
     w = whitenedColumns(signal.few());
-    inner = solveFew(signal.few());
-    try (Matrix residual = Matrix.row(readings.at(few.transpose().times(inner.mean())))) {
+    double[] constant = readings.at(new double[prior.size()]);
+    inner = solveFew(signal.few(), constant);
+    try (Matrix residual =
+        Matrix.row(
+            signal.few().length == 0
+                ? constant
+                : readings.at(few.transpose().times(inner.mean())))) {
       Cholesky.solve(factor, residual.t());
       try (Matrix pull = readings.transposeTimes(residual);
           Matrix shift = many.covarianceTimes(pull)) {
@@ -79,10 +84,10 @@ final class ObservationSpaceSolution implements Solution {
     return columns;
   }
 
-  private StateSpaceSolution solveFew(int[] elements) {
+  private StateSpaceSolution solveFew(int[] elements, double[] atZero) {
     double[] ones = new double[readings.size()];
     Arrays.fill(ones, 1);
-    try (Matrix constant = Matrix.row(readings.at(new double[whole.size()]))) {
+    try (Matrix constant = Matrix.row(atZero)) {
       Blas.trsm(factor, constant.t());
       Readings whitened = Readings.independent(Design.of(w, constant.toArray()), ones);
       int size = elements.length;

@@ -3,17 +3,19 @@ package org.backwind.inference.analytic;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.DoubleConsumer;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.jspecify.annotations.Nullable;
 
 /** The two costly products of the m × m form, for one independent part of the prior. */
 interface Projection extends AutoCloseable {
-  /** Adds J·B·Jᵀ to the lower triangle of a matrix. */
+  /**
+   * Adds J·B·Jᵀ to the lower triangle of a matrix, and spoils the rest. It comes first, if at all.
+   */
   void addSignalCovariance(Matrix sum, DoubleConsumer progress);
 
   /** Adds the diagonal of B·Jᵀ·P·J·B, for a symmetric P, to a vector as long as the state. */
@@ -30,24 +32,27 @@ interface Projection extends AutoCloseable {
     for (BlockPrior.Block block : prior.blocks()) {
       independent.clear(block.offset(), block.offset() + block.size());
       int[] elements = IntStream.range(block.offset(), block.offset() + block.size()).toArray();
-      projections.add(cheapest(readings, prior, elements, block));
+      projections.addAll(cheapest(readings, prior, elements, block));
     }
     if (!independent.isEmpty()) {
-      projections.add(cheapest(readings, prior, independent.stream().toArray(), null));
+      projections.addAll(cheapest(readings, prior, independent.stream().toArray(), null));
     }
     return projections;
   }
 
-  private static Projection cheapest(
+  private static List<Projection> cheapest(
       Stack all, BlockPrior prior, int[] elements, BlockPrior.@Nullable Block block) {
     Stack readings = all.touching(j -> Arrays.binarySearch(elements, j) >= 0);
     StreamedProjection streamed = new StreamedProjection(readings, prior, elements);
-    Band band =
-        Collections.min(
-            Band.of(readings, Slabs.candidates(prior.size(), elements, block)),
-            Comparator.comparingDouble(Band::flops));
-    return band.bytes() <= Band.MOST_BYTES && band.flops() < streamed.flops()
-        ? new BandedProjection(readings, prior, band)
-        : streamed;
+    ToDoubleFunction<Band> flops = band -> band.flops() + streamed.only(band.longRows()).flops();
+    return Band.of(readings, Slabs.candidates(prior.size(), elements, block)).stream()
+        .filter(band -> band.bytes() <= Band.MOST_BYTES)
+        .min(Comparator.comparingDouble(flops))
+        .filter(band -> flops.applyAsDouble(band) < streamed.flops())
+        .map(
+            band ->
+                List.of(
+                    new BandedProjection(readings, prior, band), streamed.only(band.longRows())))
+        .orElse(List.of(streamed));
   }
 }

@@ -3,6 +3,7 @@ package org.backwind.inference.analytic;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.backwind.linalg.Matrix;
 import org.backwind.model.Correlation;
 import org.backwind.model.gaussian.Factors;
@@ -76,12 +77,25 @@ record Slabs(
     return Factors.matrix(block.correlation().factors().get(axis), length);
   }
 
-  /** The correlation within a slab, or null if there is none. */
-  @Nullable Kronecker inner() {
-    if (block == null) {
+  /** The correlation within a slab, of elements that have a block. */
+  Kronecker inner() {
+    return withinSlab(Objects.requireNonNull(block).matrix().get());
+  }
+
+  /** Its Cholesky factor, if it has one and that pays for itself on so many vectors. */
+  @Nullable Kronecker innerTriangle(int vectors) {
+    int largest = Math.min(vectors, Kronecker.LARGEST_HELD_KERNEL);
+    if (block == null
+        || block.correlation().factors().stream()
+            .anyMatch(f -> !(f instanceof Correlation.Identity) && f.size() > largest)) {
       return null;
     }
-    return axis < 0 ? block.matrix().get() : block.matrix().get().without(axis);
+    Kronecker root = withinSlab(block.root().get());
+    return root.triangular() ? root : null;
+  }
+
+  private Kronecker withinSlab(Kronecker whole) {
+    return axis < 0 ? whole : whole.without(axis);
   }
 
   /** The multiplications that the inner correlation costs for each element. */

@@ -103,11 +103,11 @@ record Stack(List<Readings> parts, int width) {
     }
   }
 
-  /** Visits every row, from several threads at once. */
+  /** Visits every row of J, without its constant, from several threads at once. */
   void forEachRow(Design.RowVisitor visitor) {
     for (int p = 0; p < parts.size(); p++) {
       int start = start(p);
-      Design design = parts.get(p).design();
+      Design design = parts.get(p).design().slope();
       Parallel.forRanges(
           design.rows(),
           ROWS_PER_TASK,

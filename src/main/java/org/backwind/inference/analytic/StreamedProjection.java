@@ -9,6 +9,8 @@ import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Products;
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.linalg.Tiled;
+import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 
 /**
@@ -19,63 +21,113 @@ final class StreamedProjection implements Projection {
 
   private final Stack readings;
   private final BlockPrior prior;
-  private final int height;
+
+  /** It answers for the pairs of rows that hold at least one of these, which ascend. */
+  private final int[] rows;
 
   StreamedProjection(Stack readings, BlockPrior whole, int[] elements) {
-    this.readings = readings;
-    prior =
+    this(
+        IntStream.range(0, readings.size()).toArray(),
+        readings,
         whole.without(
             IntStream.range(0, whole.size())
                 .filter(j -> Arrays.binarySearch(elements, j) < 0)
-                .toArray());
-    height = Math.max(8, Math.min(512, BLOCK_VALUES / whole.size()));
+                .toArray()));
+  }
+
+  private StreamedProjection(int[] rows, Stack readings, BlockPrior prior) {
+    this.rows = rows;
+    this.readings = readings;
+    this.prior = prior;
+  }
+
+  /** What is missing from a projection that leaves out these rows. */
+  StreamedProjection only(int[] some) {
+    return new StreamedProjection(some, readings, prior);
   }
 
   double flops() {
     double m = readings.size();
     double perElement = prior.flops() + 8 * Products.SPARSE_PENALTY;
     double product = Math.min(Products.SPARSE_PENALTY * readings.entries(), m * prior.size());
-    return 2 * m * (2 * prior.size() * perElement + 3 * product);
+    return 2.0 * rows.length * ((everyRow() ? 2.0 : 3.0) * prior.size() * perElement + 3 * product);
+  }
+
+  private boolean everyRow() {
+    return rows.length == readings.size();
   }
 
   @Override
   public void addSignalCovariance(Matrix sum, DoubleConsumer progress) {
     byRows(
         (from, to) -> {
-          int[] rows = IntStream.range(from, to).toArray();
-          Matrix slopes =
-              readings.transposeTimes(Matrix.of(SparseMatrix.selector(rows, sum.rows())));
-          prior.multiply(slopes);
-          Blas.axpy(1, readings.times(slopes), sum.rows(from, to));
+          Matrix covariances = readings.times(withPrior(units(from, to)));
+          for (int k = from; k < to; k++) {
+            int i = rows[k];
+            Blas.axpy(
+                1,
+                covariances.block(k - from, k - from + 1, 0, i + 1),
+                sum.block(i, i + 1, 0, i + 1));
+            for (int j = i + 1; !everyRow() && j < sum.rows(); j++) {
+              if (Arrays.binarySearch(rows, j) < 0) {
+                sum.add(j, i, covariances.get(k - from, j));
+              }
+            }
+          }
+        },
+        progress);
+  }
+
+  @Override
+  public void addExplainedVariance(Matrix precision, double[] sum, DoubleConsumer progress) {
+    if (everyRow()) {
+      addSquares(precision, sum, progress);
+      return;
+    }
+    // A pair with just one of the rows is met only once, and stands for its mirror image too.
+    double[] times = new double[readings.size()];
+    Arrays.setAll(times, j -> Arrays.binarySearch(rows, j) < 0 ? 2 : 1);
+    byRows(
+        (from, to) -> {
+          Matrix units = units(from, to);
+          Matrix weights = Tiled.product(units, precision);
+          weights.scaleColumns(times);
+          Vectors.addScaled(1, withPrior(units).t().rowProducts(withPrior(weights).t()), sum);
         },
         progress);
   }
 
   /** With P = U·Uᵀ, it sums the squares in the columns of Uᵀ·J·B. */
-  @Override
-  public void addExplainedVariance(Matrix precision, double[] sum, DoubleConsumer progress) {
+  private void addSquares(Matrix precision, double[] sum, DoubleConsumer progress) {
     try (Matrix root = precision.copy()) {
       if (!Cholesky.factor(root)) {
         throw new IllegalStateException(
             "the inverse of a well-conditioned covariance has no factor");
       }
       byRows(
-          (from, to) -> {
-            Matrix image = readings.transposeTimes(root.t().rows(from, to).copy());
-            prior.multiply(image);
-            double[] squares = image.t().rowSquares();
-            Arrays.setAll(sum, j -> sum[j] + squares[j]);
-          },
+          (from, to) ->
+              Vectors.addScaled(1, withPrior(root.t().rows(from, to).copy()).t().rowSquares(), sum),
           progress);
     }
   }
 
+  private Matrix units(int from, int to) {
+    return Matrix.of(SparseMatrix.selector(Arrays.copyOfRange(rows, from, to), readings.size()));
+  }
+
+  /** W·J·B. */
+  private Matrix withPrior(Matrix weights) {
+    Matrix image = readings.transposeTimes(weights);
+    prior.multiply(image);
+    return image;
+  }
+
   private void byRows(Parallel.RangeTask task, DoubleConsumer progress) {
-    int m = readings.size();
-    for (int first = 0; first < m; first += height) {
+    int height = Math.max(8, Math.min(512, BLOCK_VALUES / prior.size()));
+    for (int first = 0; first < rows.length; first += height) {
       int from = first;
-      Workspace.run(() -> task.run(from, Math.min(m, from + height)));
-      progress.accept((double) from / m);
+      Workspace.run(() -> task.run(from, Math.min(rows.length, from + height)));
+      progress.accept((double) from / rows.length);
     }
   }
 }

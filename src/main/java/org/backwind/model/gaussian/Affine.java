@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.Layout;
 import org.backwind.model.expression.Expression;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ public record Affine(double[] constant, SparseMatrix slope) {
 
   public double[] at(double[] x) {
     double[] values = slope.times(x);
-    Arrays.setAll(values, i -> values[i] + constant[i]);
+    Vectors.addScaled(1, constant, values);
     return values;
   }
 

@@ -7,6 +7,7 @@ import org.backwind.linalg.Parallel;
 import org.backwind.linalg.SymmetricEigen;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
+import org.backwind.model.KernelShape;
 
 /** The matrices of a correlation's factors. A length matters only to a kernel. */
 public final class Factors {
@@ -21,10 +22,18 @@ public final class Factors {
   private Factors() {}
 
   public static Matrix matrix(Correlation.Factor factor, double length) {
+    Matrix matrix = lower(factor, length);
+    if (factor instanceof Correlation.Kernel) {
+      matrix.mirrorLower();
+    }
+    return matrix;
+  }
+
+  /** Right in its lower triangle at least. */
+  private static Matrix lower(Correlation.Factor factor, double length) {
     if (factor instanceof Correlation.Kernel kernel) {
       Matrix matrix = Matrix.zeros(kernel.size(), kernel.size());
       fillLower(kernel, length, matrix);
-      matrix.mirrorLower();
       return matrix;
     }
     return factor instanceof Correlation.Given given
@@ -42,7 +51,7 @@ public final class Factors {
     return lengths;
   }
 
-  /** Fills a matrix with a kernel's rows from {@code firstRow} on. */
+  /** Fills a matrix with the leading columns of a kernel's rows from {@code firstRow} on. */
   static void fill(Correlation.Kernel kernel, double length, int firstRow, Matrix into) {
     fill(kernel, length, firstRow, into, false);
   }
@@ -54,7 +63,7 @@ public final class Factors {
 
   /** A square root, which is lower triangular unless the factor is singular. */
   static Kronecker.Part root(Correlation.Factor factor, double length) {
-    Matrix matrix = matrix(factor, length);
+    Matrix matrix = lower(factor, length);
     if (Cholesky.factor(matrix)) {
       return new Kronecker.Triangle(matrix);
     }
@@ -81,18 +90,46 @@ public final class Factors {
 
   private static void fill(
       Correlation.Kernel kernel, double length, int firstRow, Matrix into, boolean lower) {
+    // With the coordinates axis by axis, the compiler vectorises the distances.
+    double[][] axes = new double[kernel.points()[0].length][into.columns()];
+    for (int j = 0; j < into.columns(); j++) {
+      for (int axis = 0; axis < axes.length; axis++) {
+        axes[axis][j] = kernel.points()[j][axis];
+      }
+    }
     Parallel.forRanges(
         into.rows(),
         ROWS_PER_TASK,
         (from, to) -> {
-          double[] row = new double[kernel.size()];
+          double[] row = new double[into.columns()];
           for (int i = from; i < to; i++) {
-            for (int j = 0; j < (lower ? i + 1 : row.length); j++) {
-              double value = kernel.shape().correlation(kernel.distance(firstRow + i, j) / length);
-              row[j] = Math.abs(value) < NEGLIGIBLE ? 0 : value;
-            }
+            int count = lower ? i + 1 : row.length;
+            distances(kernel.points()[firstRow + i], axes, length, row, count);
+            correlate(kernel.shape(), row, count);
             into.putRow(i, row);
           }
         });
+  }
+
+  private static void distances(
+      double[] point, double[][] axes, double unit, double[] into, int count) {
+    Arrays.fill(into, 0, count, 0);
+    for (int axis = 0; axis < axes.length; axis++) {
+      double own = point[axis];
+      double[] others = axes[axis];
+      for (int j = 0; j < count; j++) {
+        into[j] += (own - others[j]) * (own - others[j]);
+      }
+    }
+    for (int j = 0; j < count; j++) {
+      into[j] = Math.sqrt(into[j]) / unit;
+    }
+  }
+
+  private static void correlate(KernelShape shape, double[] distances, int count) {
+    for (int j = 0; j < count; j++) {
+      double value = shape.correlation(distances[j]);
+      distances[j] = Math.abs(value) < NEGLIGIBLE ? 0 : value;
+    }
   }
 }

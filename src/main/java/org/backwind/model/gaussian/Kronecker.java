@@ -15,11 +15,15 @@ import org.jspecify.annotations.Nullable;
  * factor acts along its own axis. Any number of threads may apply it at once.
  */
 public final class Kronecker implements AutoCloseable {
-  /** A larger kernel (512 MB) is computed afresh, by blocks of rows, whenever it is applied. */
+  /** A larger kernel (256 MB as a triangle) is computed afresh whenever it is applied. */
   public static final int LARGEST_HELD_KERNEL = 8192;
 
+  private static final int LARGEST_FULL_KERNEL = 1024;
   private static final int VALUES_PER_CHUNK = 1 << 21;
   private static final int LEAST_CHUNK_ROWS = 256;
+
+  /** A lone factor is read, or computed, once for each chunk. */
+  private static final int LEAST_SINGLE_CHUNK_ROWS = 1536;
 
   /** One factor. */
   interface Part extends AutoCloseable {
@@ -44,8 +48,8 @@ public final class Kronecker implements AutoCloseable {
         correlation,
         lengths,
         (factor, length) ->
-            factor instanceof Correlation.Kernel kernel && kernel.size() > LARGEST_HELD_KERNEL
-                ? new Streamed(kernel, length)
+            factor instanceof Correlation.Kernel kernel && kernel.size() > LARGEST_FULL_KERNEL
+                ? new KernelPanels(kernel, length, kernel.size() <= LARGEST_HELD_KERNEL)
                 : new Full(Factors.matrix(factor, length)));
   }
 
@@ -96,6 +100,11 @@ public final class Kronecker implements AutoCloseable {
     return new Kronecker(rest);
   }
 
+  /** Whether it is lower triangular. */
+  public boolean triangular() {
+    return parts.stream().allMatch(part -> part instanceof Triangle || part instanceof Unit);
+  }
+
   /** Replaces each row v by this·v. */
   public void apply(Matrix vectors) {
     apply(vectors, false);
@@ -112,7 +121,8 @@ public final class Kronecker implements AutoCloseable {
   }
 
   private void apply(Matrix vectors, boolean transposed) {
-    int height = Math.max(LEAST_CHUNK_ROWS, VALUES_PER_CHUNK / Math.max(1, vectors.columns()));
+    int least = parts.size() == 1 ? LEAST_SINGLE_CHUNK_ROWS : LEAST_CHUNK_ROWS;
+    int height = Math.max(least, VALUES_PER_CHUNK / Math.max(1, vectors.columns()));
     for (int from = 0; from < vectors.rows(); from += height) {
       Matrix chunk = vectors.rows(from, Math.min(vectors.rows(), from + height));
       if (parts.size() == 1) {
@@ -202,25 +212,6 @@ public final class Kronecker implements AutoCloseable {
     public void multiply(Matrix b, boolean transposed) {
       try (Matrix before = b.copyInSameLayout()) {
         Tiled.gemm(1, transposed ? matrix.t() : matrix, before, 0, b);
-      }
-    }
-  }
-
-  private record Streamed(Correlation.Kernel kernel, double length) implements Part {
-    @Override
-    public int size() {
-      return kernel.size();
-    }
-
-    @Override
-    public void multiply(Matrix b, boolean transposed) {
-      try (Matrix before = b.copyInSameLayout();
-          Matrix block = Matrix.zeros(LEAST_CHUNK_ROWS, size())) {
-        for (int from = 0; from < size(); from += block.rows()) {
-          int to = Math.min(size(), from + block.rows());
-          Factors.fill(kernel, length, from, block.rows(0, to - from));
-          Tiled.gemm(1, block.rows(0, to - from), before, 0, b.rows(from, to));
-        }
       }
     }
   }

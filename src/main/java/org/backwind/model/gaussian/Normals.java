@@ -16,14 +16,18 @@ public final class Normals {
 
   public static Matrix matrix(int rows, int columns, ContinuousSampler normal) {
     Matrix matrix = Matrix.zeros(rows, columns);
-    double[] row = new double[columns];
-    for (int i = 0; i < rows; i++) {
+    fill(matrix, normal);
+    return matrix;
+  }
+
+  public static void fill(Matrix matrix, ContinuousSampler normal) {
+    double[] row = new double[matrix.columns()];
+    for (int i = 0; i < matrix.rows(); i++) {
       Parallel.checkCancelled();
-      for (int j = 0; j < columns; j++) {
+      for (int j = 0; j < row.length; j++) {
         row[j] = normal.sample();
       }
       matrix.putRow(i, row);
     }
-    return matrix;
   }
 }

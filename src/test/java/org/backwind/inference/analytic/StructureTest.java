@@ -81,6 +81,12 @@ class StructureTest {
     return new Correlation.Kernel(shape, Expressions.constant(2), points);
   }
 
+  private Correlation.Kernel singular(int size) {
+    Correlation.Kernel kernel = kernel(KernelShape.GAUSSIAN, size);
+    kernel.points()[1] = kernel.points()[0];
+    return kernel;
+  }
+
   /** Rows in no order, each of which sees a few neighbouring steps, or none. */
   private SparseMatrix banded(int rows, int width, int steps, IntUnaryOperator stepOf) {
     return SparseMatrix.ofRows(
@@ -99,9 +105,13 @@ class StructureTest {
     return posterior.posterior(posterior.allVariables());
   }
 
-  /** Every cut of the state, and no cut at all, against the matrices multiplied out. */
+  /**
+   * Every cut of the state, and no cut at all, against the matrices multiplied out. The layouts: a
+   * Markov chain in time; three factors; independent steps; no correlation; a singular factor;
+   * steps that no row sees; and rows that see every step.
+   */
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 2, 3})
+  @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6})
   void everyProjectionGivesTheSameProducts(int layout) {
     int steps = 14;
     Correlation.Factor time =
@@ -115,15 +125,21 @@ class StructureTest {
                 kernel(KernelShape.MATERN32, 3), time, new Correlation.Identity(2)
               };
           case 3 -> new Correlation.Factor[0];
+          case 4 -> new Correlation.Factor[] {time, singular(6)};
           default -> new Correlation.Factor[] {time, kernel(KernelShape.GAUSSIAN, 6)};
         };
     int width = layout == 3 ? 2100 : 6 * steps;
     SparseMatrix sensitivity =
         banded(
-            layout == 3 ? 40 : 600,
+            layout == 3 ? 40 : layout == 5 ? 12 : 800,
             width,
             steps,
             j -> layout == 1 ? j / 2 % steps : j * steps / width);
+    if (layout == 6) {
+      SparseMatrix totals = SparseMatrix.of(Dense.source(Dense.random(random, 2, width)));
+      sensitivity =
+          SparseMatrix.stack(List.of(totals, sensitivity, totals.select(new int[] {1})), width);
+    }
     Problem problem = Problem.of(model(sensitivity, 1, 1, factors));
     Stack readings = problem.readings();
     BlockPrior prior = problem.prior().innovations();
@@ -134,20 +150,24 @@ class StructureTest {
     Matrix root = Dense.matrix(Dense.random(random, m, m + 5));
     Matrix precision = Tiled.symmetricProduct(root, root);
     int[] elements = IntStream.range(0, width).toArray();
-    List<Projection> projections =
-        new ArrayList<>(List.of(new StreamedProjection(readings, prior, elements)));
+    StreamedProjection streamed = new StreamedProjection(readings, prior, elements);
+    List<List<Projection>> ways = new ArrayList<>(List.of(List.of(streamed)));
     List<Slabs> cuts =
         Slabs.candidates(width, elements, prior.blocks().isEmpty() ? null : prior.blocks().get(0));
-    Band.of(readings, cuts)
-        .forEach(band -> projections.add(new BandedProjection(readings, prior, band)));
-    assertThat(projections).hasSizeGreaterThan(2);
-    for (Projection projection : projections) {
+    List<Band> bands = Band.of(readings, cuts);
+    for (Band band : bands) {
+      ways.add(
+          List.of(new BandedProjection(readings, prior, band), streamed.only(band.longRows())));
+    }
+    assertThat(ways).hasSizeGreaterThan(2);
+    assertThat(bands.stream().anyMatch(band -> band.longRows().length == 3)).isEqualTo(layout == 6);
+    for (List<Projection> parts : ways) {
       Matrix signal = Matrix.zeros(m, m);
-      projection.addSignalCovariance(signal, done -> {});
+      parts.forEach(part -> part.addSignalCovariance(signal, done -> {}));
       signal.mirrorLower();
       assertClose(signal.toArray(), Tiled.product(jb, j.t()).toArray(), 1e-13);
       double[] explained = new double[width];
-      projection.addExplainedVariance(precision, explained, done -> {});
+      parts.forEach(part -> part.addExplainedVariance(precision, explained, done -> {}));
       assertClose(explained, Tiled.product(jb.t(), root).rowSquares(), 1e-12);
     }
   }

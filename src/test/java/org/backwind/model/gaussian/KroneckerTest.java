@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Random;
 import org.backwind.linalg.Dense;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.SparseMatrix;
 import org.backwind.linalg.Tiled;
 import org.backwind.model.Correlation;
 import org.backwind.model.KernelShape;
@@ -17,6 +18,7 @@ import org.backwind.model.expression.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KroneckerTest {
   private static final double LENGTH = 2;
@@ -68,17 +70,18 @@ class KroneckerTest {
     assertClose(Tiled.product(root, root.t()), rounded, 2e-7);
   }
 
-  @Test
-  void aKernelThatIsTooLargeToHoldIsStillApplied() {
-    int size = Kronecker.LARGEST_HELD_KERNEL + 1;
+  @ParameterizedTest
+  @ValueSource(ints = {1300, Kronecker.LARGEST_HELD_KERNEL + 1})
+  void aLargeKernelIsAppliedFromItsLowerTriangle(int size) {
     Correlation.Kernel kernel = kernel(KernelShape.SPHERICAL, Dense.random(new Random(1), size, 1));
-    double[] unit = new double[size];
-    unit[7] = 1;
-    double[] expected = new double[size];
-    Arrays.setAll(expected, i -> kernel.shape().correlation(kernel.distance(i, 7) / LENGTH));
-    assertClose(
-        Matrix.transformed(Kronecker.of(new Correlation(List.of(kernel)), LENGTH)::apply, unit),
-        expected,
-        0);
+    int[] picks = {7, size / 2, size - 1};
+    Matrix units = Matrix.of(SparseMatrix.selector(picks, size));
+    Kronecker.of(new Correlation(List.of(kernel)), LENGTH).apply(units);
+    for (int k = 0; k < picks.length; k++) {
+      int j = picks[k];
+      double[] expected = new double[size];
+      Arrays.setAll(expected, i -> kernel.shape().correlation(kernel.distance(i, j) / LENGTH));
+      assertClose(units.getRow(k), expected, 0);
+    }
   }
 }

@@ -1,0 +1,95 @@
+package org.backwind.inference.analytic;
+
+import java.util.Arrays;
+import org.backwind.linalg.Blas;
+import org.backwind.linalg.Matrix;
+
+/**
+ * A {@link Band} of some matrix, as one dense tile for each slab. Rows count in the band's order.
+ */
+final class Tiles implements AutoCloseable {
+  private final Band band;
+
+  /** The tiles, one above the other. */
+  private final Matrix all;
+
+  private final int[] top;
+
+  private Tiles(Band band, Matrix all, int[] top) {
+    this.band = band;
+    this.all = all;
+    this.top = top;
+  }
+
+  /** Of J·D, where D holds the prior's sds. */
+  static Tiles of(Stack readings, BlockPrior prior, Band band) {
+    int count = band.slabs().count();
+    int[] top = new int[count + 1];
+    for (int t = 0; t < count; t++) {
+      top[t + 1] = top[t] + band.height(t);
+    }
+    Matrix all = Matrix.zeros(top[count], band.slabs().width());
+    int[] place = new int[readings.size()];
+    Arrays.fill(place, -1);
+    for (int k = 0; k < band.order().length; k++) {
+      place[band.order()[k]] = k;
+    }
+    int[] slab = band.slabs().slab();
+    int[] cell = band.slabs().cell();
+    readings.forEachRow(
+        (i, row, constant) -> {
+          for (int entry = 0; place[i] >= 0 && entry < row.size(); entry++) {
+            int j = row.column(entry);
+            int t = slab[j];
+            if (t >= 0) {
+              all.set(top[t] + place[i] - band.first()[t], cell[j], row.value(entry) * prior.sd(j));
+            }
+          }
+        });
+    return new Tiles(band, all, top);
+  }
+
+  Matrix all() {
+    return all;
+  }
+
+  Tiles copy() {
+    return new Tiles(band, all.copy(), top);
+  }
+
+  /** A view of some cells of every slab. */
+  Tiles cells(int from, int to) {
+    return new Tiles(band, all.columns(from, to), top);
+  }
+
+  /** The rows {@code [from, to)} of slab t. */
+  Matrix tile(int t, int from, int to) {
+    int shift = top[t] - band.first()[t];
+    return all.rows(from + shift, to + shift);
+  }
+
+  /**
+   * Fills a matrix with the rows from {@code from} on of a weighted sum of the tiles, if any term
+   * reaches them, and returns whether one does.
+   */
+  boolean mix(double[] weights, int from, Matrix into) {
+    boolean any = false;
+    for (int s = 0; s < weights.length; s++) {
+      int upper = Math.max(from, band.first()[s]);
+      int lower = Math.min(from + into.rows(), band.end()[s]);
+      if (upper < lower && weights[s] != 0) {
+        if (!any) {
+          into.clear();
+        }
+        any = true;
+        Blas.axpy(weights[s], tile(s, upper, lower), into.rows(upper - from, lower - from));
+      }
+    }
+    return any;
+  }
+
+  @Override
+  public void close() {
+    all.close();
+  }
+}
