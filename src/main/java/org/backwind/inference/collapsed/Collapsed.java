@@ -5,22 +5,14 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 import java.util.stream.Stream;
-import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
 import org.backwind.inference.Draws;
 import org.backwind.linalg.Linalg;
-import org.backwind.linalg.Matrix;
-import org.backwind.linalg.Parallel;
-import org.backwind.linalg.Tiled;
-import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Condition;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Variable;
-import org.backwind.model.expression.Tape;
-import org.backwind.model.gaussian.Normals;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +30,6 @@ public final class Collapsed {
 
   /** BLAS does about this many operations while a tape handles one element. */
   private static final double FLOPS_PER_ELEMENT = 1000;
-
-  private static final int DRAWS_PER_TASK = 256;
 
   private final Model model;
   private final Split split;
@@ -121,8 +111,10 @@ public final class Collapsed {
   public boolean accurateAt(Map<String, double[]> hyperparameters) {
     return Workspace.scoped(
         () -> {
-          Point point = new Point(new Draws(1, 1, hyperparameters));
-          return point.moveTo(0) && Linalg.EPSILON * point.evaluator.rounding() < TOLERANCE;
+          Point point = new Point(likelihood, new Draws(1, 1, hyperparameters));
+          Form.Evaluator evaluator = form.evaluator();
+          return Double.isFinite(likelihood.evaluate(evaluator, point.at(0)))
+              && Linalg.EPSILON * evaluator.rounding() < TOLERANCE;
         });
   }
 
@@ -138,85 +130,7 @@ public final class Collapsed {
               : new double[Math.multiplyExact(hyperparameters.count(), v.size())]);
     }
     Draws draws = new Draws(hyperparameters.chains(), hyperparameters.length(), values);
-    long[] seeds =
-        new SplittableRandom(seed).longs(Tiled.pieces(draws.count(), DRAWS_PER_TASK)).toArray();
-    Parallel.forRanges(
-        draws.count(),
-        DRAWS_PER_TASK,
-        (from, to) ->
-            Workspace.run(() -> fill(draws, from, to, Normals.of(seeds[from / DRAWS_PER_TASK]))));
+    Workspace.run(() -> new Completion(columns, form, likelihood, draws).fill(seed));
     return draws;
-  }
-
-  private void fill(Draws draws, int from, int to, ContinuousSampler normal) {
-    Point point = new Point(draws);
-    Matrix innovations = Matrix.zeros(to - from, columns.layout().size());
-    Matrix scales = Matrix.zeros(to - from, columns.unknowns());
-    double[] z = new double[columns.unknowns()];
-    double[] sd = new double[columns.unknowns()];
-    for (int draw = from; draw < to; draw++) {
-      Parallel.checkCancelled();
-      if (!point.moveTo(draw)) {
-        throw new IllegalStateException("a draw of the hyperparameters has no density");
-      }
-      Workspace.run(() -> point.evaluator.draw(point.inputs, normal, z));
-      Matrix row = innovations.rows(draw - from, draw - from + 1);
-      row.columns(0, z.length).putRow(0, z);
-      row.columns(z.length, row.columns()).putRow(0, point.inputs.of(columns.tail()));
-      for (Part part : columns.parts()) {
-        double[] scale = point.inputs.of(part.scale());
-        for (int i = 0, j = columns.offset(part); i < part.size(); i++, j++) {
-          sd[j] = part.shape()[i] * scale[scale.length == 1 ? 0 : i];
-        }
-        if (!part.lengthsKnown()) {
-          part.withRoot(
-              point.inputs.each(part.lengths()), root -> root.apply(columns.of(part, row)));
-        }
-      }
-      scales.putRow(draw - from, sd);
-    }
-    columns.parts().stream()
-        .filter(Part::lengthsKnown)
-        .forEach(part -> part.root().get().apply(columns.of(part, innovations)));
-    for (int draw = from; draw < to; draw++) {
-      double[] e = innovations.getRow(draw - from);
-      scales.getRow(draw - from, sd);
-      for (int j = 0; j < sd.length; j++) {
-        e[j] *= sd[j];
-      }
-      double[] x = columns.state().at(e);
-      for (Part part : columns.parts()) {
-        System.arraycopy(
-            x,
-            columns.offset(part),
-            draws.of(part.variable().name()),
-            draw * part.size(),
-            part.size());
-      }
-    }
-  }
-
-  /** An evaluator at one of some draws of the hyperparameters. */
-  private final class Point {
-    private final Draws draws;
-    private final Tape tape = new Tape(likelihood.arguments(), 1);
-    private final Inputs inputs = new Inputs(likelihood.arguments());
-    private final Form.Evaluator evaluator = form.evaluator();
-
-    Point(Draws draws) {
-      this.draws = draws;
-    }
-
-    /** Returns whether the density there is positive. */
-    boolean moveTo(int draw) {
-      split
-          .hyperparameters()
-          .forEach(v -> tape.set(v.name(), 0, draws.of(v.name()), draw * v.size()));
-      tape.forward();
-      likelihood
-          .arguments()
-          .forEach(input -> Vectors.copy(tape.slots(input).value()[0], inputs.of(input)));
-      return Double.isFinite(likelihood.evaluate(evaluator, inputs));
-    }
   }
 }

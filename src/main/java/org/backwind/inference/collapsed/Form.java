@@ -1,7 +1,9 @@
 package org.backwind.inference.collapsed;
 
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
+import org.backwind.linalg.Matrix;
 import org.backwind.model.expression.Expression;
 
 /** One way to integrate the state out. It is shared by all threads, and its heavy work is lazy. */
@@ -22,8 +24,13 @@ interface Form {
     /** Adds the derivatives of the last evaluation. */
     void differentiate(Inputs inputs);
 
-    /** Draws the z of all the {@link Part}s, end to end, given the values. */
-    void draw(Inputs inputs, ContinuousSampler normal, double[] z);
+    /**
+     * Draws the z of all the {@link Part}s, end to end, given the values. It takes many draws at
+     * once, so that their large products are between matrices.
+     *
+     * @param evaluate sets the inputs to those of a row of z, and evaluates them
+     */
+    void draw(Inputs inputs, IntConsumer evaluate, ContinuousSampler normal, Matrix z);
 
     /** A bound on the rounding error of the last evaluation, in rounding units. */
     double rounding();

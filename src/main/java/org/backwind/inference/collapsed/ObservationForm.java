@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
 import org.backwind.linalg.Blas;
@@ -18,6 +20,7 @@ import org.backwind.model.Variable;
 import org.backwind.model.distribution.StandardNormal;
 import org.backwind.model.error.ErrorCovariance;
 import org.backwind.model.expression.Expression;
+import org.backwind.model.gaussian.Normals;
 
 /**
  * An m × m factorisation for each evaluation: S = Σ Φ·Φᵀ + R / weight over the large parts. The
@@ -158,29 +161,28 @@ final class ObservationForm implements Form {
      * The small parts come from their marginal, and the large ones by Matheron's rule given those.
      */
     @Override
-    public void draw(Inputs inputs, ContinuousSampler normal, double[] z) {
-      Matrix point = regression.draw(normal, z, start);
-      for (int j = 0; j < start; j++) {
-        z[j] = normal.sample();
-      }
+    public void draw(Inputs inputs, IntConsumer evaluate, ContinuousSampler normal, Matrix z) {
+      Normals.fill(z.columns(0, start), normal);
+      List<Signal.Correction> corrections =
+          IntStream.range(0, large.size())
+              .mapToObj(p -> signals.get(p).new Correction(columns.of(large.get(p), z)))
+              .toList();
+      Matrix misfit = Matrix.zeros(1, m);
       double[] noise = new double[m];
-      Arrays.setAll(noise, i -> normal.sample() / Math.sqrt(inputs.at(weight, 0)));
-      errors.colour(noise);
-      try (Matrix both = Matrix.zeros(1, z.length + m)) {
-        Matrix state = both.columns(0, z.length);
-        Matrix misfit = both.columns(z.length, z.length + m);
-        state.putRow(0, z);
+      for (int row = 0; row < z.rows(); row++) {
+        int k = row;
+        evaluate.accept(k);
+        Matrix point = regression.draw(normal, z.block(k, k + 1, start, z.columns()));
+        double sd = 1 / Math.sqrt(inputs.at(weight, 0));
+        Arrays.setAll(noise, i -> sd * normal.sample());
+        errors.colour(noise);
         misfit.putRow(0, noise);
         Blas.gemv(1, x, point, 1, misfit);
-        for (int p = 0; p < large.size(); p++) {
-          signals.get(p).addSignal(columns.of(large.get(p), state), misfit, inputs);
-        }
+        corrections.forEach(correction -> correction.addSignal(k, misfit, inputs));
         Cholesky.solve(factor, misfit.t());
-        for (int p = 0; p < large.size(); p++) {
-          signals.get(p).correct(columns.of(large.get(p), state), misfit, inputs);
-        }
-        state.getRow(0, z);
+        corrections.forEach(correction -> correction.subtract(k, misfit, inputs));
       }
+      corrections.forEach(Signal.Correction::finish);
     }
 
     @Override

@@ -94,13 +94,13 @@ final class Regression {
     return moments;
   }
 
-  /** Draws z into {@code into} from {@code at}, and returns its u. */
-  Matrix draw(ContinuousSampler normal, double[] into, int at) {
+  /** Draws z into a row, and returns its u. */
+  Matrix draw(ContinuousSampler normal, Matrix into) {
     for (int j = 0; j < size; j++) {
       z.add(0, j, normal.sample());
     }
     settle();
-    z.getRow(0, into, at);
+    into.assign(z);
     return point;
   }
 

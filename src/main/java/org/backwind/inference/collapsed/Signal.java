@@ -68,14 +68,45 @@ final class Signal {
     }
   }
 
-  /** signal ← signal + Φ·z. */
-  void addSignal(Matrix z, Matrix signal, Inputs inputs) {
-    Blas.gemv(factor(inputs), root, z, 1, signal);
-  }
+  /**
+   * Corrects prior draws of z, one in each row, each at its own hyperparameters. Where those only
+   * scale Φ, all the rows share its two products.
+   */
+  final class Correction {
+    private final Matrix z;
 
-  /** z ← z − Φᵀ·α. */
-  void correct(Matrix z, Matrix alpha, Inputs inputs) {
-    Blas.gemv(-factor(inputs), root.t(), alpha, 1, z);
+    /** For each row the columns times z, and afterwards what their transpose must multiply. */
+    private final Matrix pending;
+
+    Correction(Matrix z) {
+      this.z = z;
+      pending = scaled ? Tiled.product(z, root.t()) : Matrix.zeros(0, 0);
+    }
+
+    /** signal ← signal + Φ·z, for row k. */
+    void addSignal(int k, Matrix signal, Inputs inputs) {
+      if (scaled) {
+        Blas.axpy(factor(inputs), pending, k, signal, 0);
+      } else {
+        Blas.gemv(1, root, z.rows(k, k + 1), 1, signal);
+      }
+    }
+
+    /** z ← z − Φᵀ·α for row k, by the time of {@link #finish}. */
+    void subtract(int k, Matrix alpha, Inputs inputs) {
+      if (scaled) {
+        pending.rows(k, k + 1).assign(alpha);
+        Blas.scaleRow(factor(inputs), pending, k);
+      } else {
+        Blas.gemv(-1, root.t(), alpha, 1, z.rows(k, k + 1));
+      }
+    }
+
+    void finish() {
+      if (scaled) {
+        Tiled.gemm(-1, pending, root, 1, z);
+      }
+    }
   }
 
   private double factor(Inputs inputs) {

@@ -2,6 +2,7 @@ package org.backwind.inference.collapsed;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
@@ -191,11 +192,21 @@ final class SpectralForm implements Form {
     }
 
     @Override
-    public void draw(Inputs inputs, ContinuousSampler normal, double[] z) {
-      Arrays.setAll(z, j -> mean[j] + normal.sample() / Math.sqrt(precision[j]));
-      double[] e =
-          Matrix.transformed(row -> row.assign(Tiled.product(row, basis.get().vectors)), z);
-      Arrays.setAll(z, j -> proper[j] ? e[j] / inputs.at(scale, 0) : e[j]);
+    public void draw(Inputs inputs, IntConsumer evaluate, ContinuousSampler normal, Matrix z) {
+      double[] row = new double[mean.length];
+      double[] scales = new double[z.rows()];
+      try (Matrix coordinates = Matrix.zeros(z.rows(), row.length)) {
+        for (int k = 0; k < scales.length; k++) {
+          evaluate.accept(k);
+          Arrays.setAll(row, j -> mean[j] + normal.sample() / Math.sqrt(precision[j]));
+          coordinates.putRow(k, row);
+          scales[k] = 1 / inputs.at(scale, 0);
+        }
+        Tiled.gemm(1, coordinates, basis.get().vectors, 0, z);
+      }
+      columns.parts().stream()
+          .filter(part -> !part.flat())
+          .forEach(part -> columns.of(part, z).scaleRows(scales));
     }
 
     @Override

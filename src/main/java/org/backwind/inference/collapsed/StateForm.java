@@ -2,6 +2,7 @@ package org.backwind.inference.collapsed;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.sampling.distribution.ContinuousSampler;
@@ -109,8 +110,11 @@ final class StateForm implements Form {
       }
 
       @Override
-      public void draw(Inputs inputs, ContinuousSampler normal, double[] z) {
-        regression.draw(normal, z, 0);
+      public void draw(Inputs inputs, IntConsumer evaluate, ContinuousSampler normal, Matrix z) {
+        for (int k = 0; k < z.rows(); k++) {
+          evaluate.accept(k);
+          regression.draw(normal, z.rows(k, k + 1));
+        }
       }
 
       @Override
