@@ -1,6 +1,5 @@
 package org.backwind.inference.query;
 
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -42,10 +41,18 @@ final class RescaledErrors {
 
   RescaledErrors(Observations observations, Points draws, Counterfactual world) {
     this.observations = observations;
-    before = new Prediction(observations, draws);
-    after =
-        new Prediction(
-            observations, draws.count(), e -> draws.values(world.of(e)), HeapProducts::of);
+    Prediction[] both = new Prediction[2];
+    Parallel.forEach(
+        2,
+        k ->
+            both[k] =
+                new Prediction(
+                    observations,
+                    draws.count(),
+                    e -> draws.values(k == 0 ? e : world.of(e)),
+                    HeapProducts::of));
+    before = both[0];
+    after = both[1];
     rows =
         IntStream.range(0, observations.rows())
             .filter(
@@ -104,12 +111,14 @@ final class RescaledErrors {
     double[] noise = new double[rows.length];
     for (int draw = from; draw < to; draw++) {
       Parallel.checkCancelled();
-      int at = draw;
+
       int start = draw * observations.rows();
       for (int row = 0; row < observations.rows(); row++) {
         into[start + row] = after.modelled(draw, row) + before.residual(draw, row);
       }
-      Arrays.setAll(noise, k -> before.residual(at, rows[k]));
+      for (int k = 0; k < rows.length; k++) {
+        noise[k] = before.residual(draw, rows[k]);
+      }
       update(errors, before, draw).whiten(noise);
       update(errors, after, draw).colour(noise);
       double factor = Math.sqrt(before.weight(draw) / after.weight(draw));
@@ -121,7 +130,9 @@ final class RescaledErrors {
 
   private ErrorCovariance update(ErrorCovariance errors, Prediction prediction, int draw) {
     double[] variances = prediction.modelVariances(draw, rows, false);
-    Arrays.setAll(variances, k -> Math.max(variances[k], LEAST_VARIANCE));
+    for (int k = 0; k < variances.length; k++) {
+      variances[k] = Math.max(variances[k], LEAST_VARIANCE);
+    }
     if (!(prediction.weight(draw) > 0) || !errors.update(variances, prediction.timescale(draw))) {
       throw new ModelException(
           "/intervene",

@@ -1,6 +1,5 @@
 package org.backwind.model.simulation;
 
-import java.util.Arrays;
 import java.util.function.BiFunction;
 import org.backwind.linalg.MatrixSource;
 import org.backwind.model.ErrorModel;
@@ -56,7 +55,11 @@ public final class Prediction {
     signal = new double[scaled ? modelled.length : 0];
 
     Values offset = source.values(observations.offset().source());
-    Arrays.setAll(modelled, k -> offset.at(k / rows, observations.offset().element(k % rows)));
+    for (int point = 0, k = 0; point < count; point++) {
+      for (int row = 0; row < rows; row++, k++) {
+        modelled[k] = offset.at(point, observations.offset().element(row));
+      }
+    }
     for (Term term : observations.terms()) {
       double[] share = product.apply(term.sensitivity(), vectors(term, source));
       boolean scales = modelError != null && scaled && modelError.of().contains(term.name());
@@ -147,7 +150,11 @@ public final class Prediction {
   }
 
   public double[] modelVariances(int point, int[] rows, boolean fitting) {
-    return Arrays.stream(rows).mapToDouble(row -> modelVariance(point, row, fitting)).toArray();
+    double[] variances = new double[rows.length];
+    for (int k = 0; k < rows.length; k++) {
+      variances[k] = modelVariance(point, rows[k], fitting);
+    }
+    return variances;
   }
 
   /** The sd of the whole error, or its scale if it is Student t. */
