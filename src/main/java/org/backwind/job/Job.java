@@ -25,6 +25,7 @@ public record Job(
     Model model,
     Engine engine,
     Sampling sampling,
+    boolean marginalSds,
     List<DataFile> files,
     Map<String, double[]> truth,
     @Nullable Grid grid,

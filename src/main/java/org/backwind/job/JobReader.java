@@ -66,6 +66,7 @@ public final class JobReader {
             : job.attempt(f -> new ObservationReader(job, rows, variables, sensitivities).read());
     List<Condition> conditions = ConditionReader.read(job, scope);
     Engine engine = job.get("engine").or("auto").attempt(field -> field.choice(Engine.class));
+    Boolean marginalSds = job.get("marginalSds").or(true).attempt(Field::bool);
     SamplingReader samplingReader = new SamplingReader(job.get("priors"), scope);
     Sampling sampling = job.get("sampling").or(Map.of()).attempt(samplingReader::read);
     Field values = job.get("observations").get("values");
@@ -99,6 +100,7 @@ public final class JobReader {
         model,
         need(engine),
         need(sampling),
+        need(marginalSds),
         job.reading().files(),
         truth,
         grid,

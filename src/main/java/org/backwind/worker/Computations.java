@@ -56,7 +56,7 @@ record Computations(
     Job job = jobs.read(task.owner(), id, scope);
     Posterior posterior = Engines.solve(job.model(), job.engine(), job.sampling(), attempt);
     attempt.progress("summarising", 0, Double.NaN);
-    Summary summary = Summary.of(posterior, job.sampling().seed(), job.truth());
+    Summary summary = Summary.of(posterior, job.sampling().seed(), job.truth(), job.marginalSds());
     ResultDocument result = new ResultDocument(summary, job, String.valueOf(build.getVersion()));
     Status status = summary.failures().isEmpty() ? Status.SUCCEEDED : Status.UNCONVERGED;
     Fault why =

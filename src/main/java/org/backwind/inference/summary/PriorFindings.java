@@ -54,15 +54,16 @@ final class PriorFindings {
   private PriorFindings() {}
 
   /**
-   * @param priorCost of an exact posterior, against its expectation; null for a sampled one
+   * @param priorCost of an exact posterior, against its expectation, if that is known
    */
   static Stream<Finding> of(
       Model model,
+      boolean exact,
       Map<String, Estimate> variables,
       Map<String, Estimate> totals,
       @Nullable Misfit priorCost) {
     PriorFindings findings = new PriorFindings();
-    boolean exact = priorCost != null;
+
     int tests =
         Stream.concat(variables.values().stream(), totals.values().stream())
             .mapToInt(estimate -> estimate.labels().size())
@@ -123,7 +124,9 @@ final class PriorFindings {
       double priorSd = Numbers.at(estimate.priorSd(), i);
       double shift = Math.abs(mean - priorMean) / priorSd;
       if (exact && shift > 1) {
-        shift /= Math.sqrt(1 - Math.pow(Numbers.at(estimate.sd(), i) / priorSd, 2));
+        // Without the sd, the shift is understated.
+        double sd = Objects.requireNonNullElse(estimate.sd().get(i), 0.0);
+        shift /= Math.sqrt(1 - Math.pow(sd / priorSd, 2));
       } else if (mean > priorMean && priorMean > 0) {
         // The prior may be skewed: ask also a lognormal with the same moments.
         double logSd = Math.sqrt(Math.log1p(Math.pow(priorSd / priorMean, 2)));

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
 import org.backwind.model.Prior;
@@ -30,6 +31,8 @@ record PriorPull(int size, double[] state, double[] centre, double[] pull, boole
   /** Inverting one factor of a correlation may take this many. */
   private static final double MOST_OPERATIONS = 1e12;
 
+  private static final int VALUES_PER_TASK = 1 << 14;
+
   static PriorPull of(Variable variable, Points draws, Marginals marginals) {
     Prior prior = variable.prior();
     int size = variable.size();
@@ -41,22 +44,32 @@ record PriorPull(int size, double[] state, double[] centre, double[] pull, boole
     boolean gaussian = logs || (prior.family() == Family.NORMAL && !prior.truncated());
     PriorValues values = new PriorValues(prior, draws);
     Moments moments = gaussian ? Moments.missing(size) : marginals.prior(variable.reference());
-    double[] state = logs ? Arrays.stream(x).map(Math::log).toArray() : x;
+    double[] state = logs ? new double[x.length] : x;
     double[] centre = new double[x.length];
     double[] sd = new double[x.length];
     double[] pull = new double[x.length];
-    for (int draw = 0, k = 0; draw < draws.count(); draw++) {
-      for (int i = 0; i < size; i++, k++) {
-        centre[k] = gaussian ? values.parameter(0, draw, i) : moments.mean()[i];
-        sd[k] = gaussian ? values.parameter(1, draw, i) : moments.sd()[i];
-        pull[k] = (state[k] - centre[k]) / sd[k];
-      }
-    }
+    Parallel.forRanges(
+        draws.count(),
+        1 + VALUES_PER_TASK / size,
+        (from, to) -> {
+          for (int draw = from, k = from * size; draw < to; draw++) {
+            for (int i = 0; i < size; i++, k++) {
+              if (logs) {
+                state[k] = Math.log(x[k]);
+              }
+              centre[k] = gaussian ? values.parameter(0, draw, i) : moments.mean()[i];
+              sd[k] = gaussian ? values.parameter(1, draw, i) : moments.sd()[i];
+              pull[k] = (state[k] - centre[k]) / sd[k];
+            }
+          }
+        });
     Correlation correlation = prior.correlation();
     if (correlation != null) {
       decorrelate(correlation, values, size, pull);
     }
-    Arrays.setAll(pull, k -> pull[k] / sd[k]);
+    for (int k = 0; k < pull.length; k++) {
+      pull[k] /= sd[k];
+    }
     return new PriorPull(size, state, centre, pull, logs);
   }
 
@@ -138,8 +151,12 @@ record PriorPull(int size, double[] state, double[] centre, double[] pull, boole
   /** For each draw, the derivative of the log prior by the log of a factor on all its means. */
   double[] byScale() {
     double[] score = new double[state.length / size];
-    for (int k = 0; k < pull.length; k++) {
-      score[k / size] += logs ? pull[k] : pull[k] * centre[k];
+    for (int draw = 0; draw < score.length; draw++) {
+      double sum = 0;
+      for (int k = draw * size; k < (draw + 1) * size; k++) {
+        sum += logs ? pull[k] : pull[k] * centre[k];
+      }
+      score[draw] = sum;
     }
     return score;
   }

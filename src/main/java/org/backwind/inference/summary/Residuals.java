@@ -3,6 +3,7 @@ package org.backwind.inference.summary;
 import java.util.Arrays;
 import org.apache.commons.statistics.distribution.NormalDistribution;
 import org.apache.commons.statistics.distribution.TDistribution;
+import org.backwind.linalg.Parallel;
 import org.backwind.model.Observations;
 import org.backwind.model.error.ErrorCovariance;
 import org.backwind.model.simulation.Prediction;
@@ -14,6 +15,9 @@ import org.backwind.model.simulation.Prediction;
  * @param scores for every row; NaN for the others
  */
 record Residuals(Observations observations, int[] rows, double[] scores) {
+  private static final NormalDistribution STANDARD = NormalDistribution.of(0, 1);
+  private static final int ROWS_PER_TASK = 1024;
+
   static Residuals of(Fit fit) {
     int at = Fit.POSTERIOR;
     Prediction prediction = fit.prediction();
@@ -34,15 +38,22 @@ record Residuals(Observations observations, int[] rows, double[] scores) {
     errors.whiten(white);
     double nu = prediction.degreesOfFreedom(at);
     TDistribution student = Double.isFinite(nu) ? TDistribution.of(nu) : null;
-    for (int k = 0; k < rows.length; k++) {
-      double z = white[k] * Math.sqrt(prediction.weight(at));
-      if (student != null) {
-        double tail = Math.max(Double.MIN_NORMAL, student.survivalProbability(Math.abs(z)));
-        z = Math.copySign(NormalDistribution.of(0, 1).inverseSurvivalProbability(tail), z);
-      }
-      scores[rows[k]] = z;
-    }
+    double scale = Math.sqrt(prediction.weight(at));
+    Parallel.forRanges(
+        rows.length,
+        student == null ? rows.length : ROWS_PER_TASK,
+        (from, to) -> {
+          for (int k = from; k < to; k++) {
+            double z = white[k] * scale;
+            scores[rows[k]] = student == null ? z : normalScore(student, z);
+          }
+        });
     return new Residuals(observations, rows, scores);
+  }
+
+  private static double normalScore(TDistribution student, double t) {
+    double tail = Math.max(Double.MIN_NORMAL, student.survivalProbability(Math.abs(t)));
+    return Math.copySign(STANDARD.inverseSurvivalProbability(tail), t);
   }
 
   double misfit() {

@@ -1,5 +1,6 @@
 package org.backwind.inference.summary;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.backwind.inference.Draws;
@@ -65,7 +66,10 @@ final class SampledMarginals extends Marginals {
 
   @Override
   public double[] mean(Expression expression) {
-    return Moments.mean(sample(expression), expression.size());
+    Statistics[] statistics = known.get(key(expression));
+    return statistics != null
+        ? Arrays.stream(statistics).mapToDouble(Statistics::mean).toArray()
+        : Moments.mean(sample(expression), expression.size());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package org.backwind.inference.summary;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
@@ -18,14 +19,14 @@ public final class Sites {
   /** The chosen rows of each site that has any, in order of time. Sites are sorted by name. */
   public static Map<String, int[]> rows(Observations observations, IntPredicate chosen) {
     String[] site = observations.labels().site();
-    Map<String, IntStream.Builder> builders = new TreeMap<>();
-    IntStream.range(0, observations.rows())
-        .filter(chosen)
-        .forEach(
-            row ->
-                builders
-                    .computeIfAbsent(site == null ? UNNAMED : site[row], s -> IntStream.builder())
-                    .add(row));
+    Map<String, IntStream.Builder> builders = new HashMap<>();
+    for (int row = 0; row < observations.rows(); row++) {
+      if (chosen.test(row)) {
+        builders
+            .computeIfAbsent(site == null ? UNNAMED : site[row], s -> IntStream.builder())
+            .add(row);
+      }
+    }
     Map<String, int[]> rows = new TreeMap<>();
     builders.forEach(
         (name, builder) -> rows.put(name, byTime(observations, builder.build().toArray())));
@@ -41,7 +42,13 @@ public final class Sites {
 
   private static int[] byTime(Observations observations, int[] rows) {
     double[] time = observations.labels().time();
-    if (time == null) {
+    int ordered = 1;
+    while (time != null
+        && ordered < rows.length
+        && time[rows[ordered - 1]] <= time[rows[ordered]]) {
+      ordered++;
+    }
+    if (time == null || ordered == rows.length) {
       return rows;
     }
     double[] times =

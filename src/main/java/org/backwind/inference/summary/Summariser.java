@@ -1,5 +1,6 @@
 package org.backwind.inference.summary;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,6 +16,7 @@ import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
 
@@ -75,9 +77,12 @@ final class Summariser {
     return fit == null && model.observations() != null;
   }
 
-  Summary summary() {
+  Summary summary(boolean marginalSds) {
     List<Derived> subjects = model.variables().stream().map(Marginals::subject).toList();
-    Map<String, Estimate> variables = withTruth(subjects, marginals.estimates(subjects));
+    Map<String, Estimate> variables =
+        withTruth(
+            subjects,
+            marginalSds || !exact() ? marginals.estimates(subjects) : withoutSds(subjects));
     Map<String, Estimate> totals = withTruth(model.totals(), marginals.totals(model.totals()));
     Map<String, Estimate> quantities =
         withTruth(model.quantities(), marginals.estimates(model.quantities()));
@@ -91,10 +96,10 @@ final class Summariser {
     Figures figures =
         posterior instanceof SampledPosterior sampled
             ? sampledFigures(sampled, residuals, List.of(variables, totals))
-            : exactFigures((GaussianPosterior) posterior);
+            : exactFigures((GaussianPosterior) posterior, marginalSds);
     Misfit misfit = null;
     Misfit priorCost = null;
-    if (posterior instanceof GaussianPosterior gaussian) {
+    if (marginalSds && posterior instanceof GaussianPosterior gaussian) {
       // Under the model the misfit averages rows − dofs, and the prior cost dofs less the flat.
       boolean testable = fit != null && model.conditions().isEmpty();
       misfit = new Misfit(gaussian.misfit(), testable ? used - gaussian.dofs() : 0);
@@ -108,12 +113,22 @@ final class Summariser {
         Stream.of(
                 Finding.unconverged(posterior, "The job"),
                 ResidualFindings.of(residuals, misfit),
-                PriorFindings.of(model, variables, totals, priorCost),
+                PriorFindings.of(model, exact(), variables, totals, priorCost),
                 design() ? Stream.<Finding>empty() : Finding.undefined(quantities))
             .flatMap(Function.identity())
             .toList();
     return new Summary(
         marginals.engine(), variables, totals, quantities, findings, sites(), figures);
+  }
+
+  private Map<String, Estimate> withoutSds(List<Derived> subjects) {
+    Map<String, Estimate> estimates = new LinkedHashMap<>();
+    for (Derived subject : subjects) {
+      Expression elements = subject.expression();
+      Moments means = new Moments(marginals.mean(elements), Numbers.missing(elements.size()));
+      estimates.put(subject.name(), Estimate.exact(subject, means, marginals.prior(elements)));
+    }
+    return estimates;
   }
 
   private int flat() {
@@ -155,12 +170,12 @@ final class Summariser {
     return SiteFit.bySite(fit, small ? Rows.of(marginals, fit, FEW_DRAWS).predictive() : null);
   }
 
-  private Figures exactFigures(GaussianPosterior gaussian) {
+  private Figures exactFigures(GaussianPosterior gaussian, boolean marginalSds) {
     return new Figures(
         null,
         null,
         null,
-        Numbers.orNull(gaussian.dofs()),
+        marginalSds ? Numbers.orNull(gaussian.dofs()) : null,
         Numbers.orNull(gaussian.priorCost()),
         Numbers.orNull((gaussian.misfit() + gaussian.priorCost()) / used),
         Numbers.orNull(gaussian.logEvidence()),

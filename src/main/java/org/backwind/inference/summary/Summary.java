@@ -25,7 +25,17 @@ public record Summary(
    * @param truth the value of every variable in a synthetic experiment, else empty
    */
   public static Summary of(Posterior posterior, long seed, Map<String, double[]> truth) {
-    return new Summariser(posterior, seed, truth).summary();
+    return of(posterior, seed, truth, true);
+  }
+
+  /**
+   * The same, with a choice.
+   *
+   * @param marginalSds if false, an exact posterior's variables have no sds, and it has no dofs
+   */
+  public static Summary of(
+      Posterior posterior, long seed, Map<String, double[]> truth, boolean marginalSds) {
+    return new Summariser(posterior, seed, truth).summary(marginalSds);
   }
 
   /** Why the job is unconverged; none if it has succeeded. */

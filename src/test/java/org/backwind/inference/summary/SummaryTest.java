@@ -16,7 +16,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.statistics.distribution.NormalDistribution;
+import org.backwind.inference.Engines;
 import org.backwind.inference.Posterior;
+import org.backwind.job.Job;
 import org.backwind.job.TestJobs;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
@@ -38,6 +40,31 @@ class SummaryTest {
 
   private static Posterior job(String json) {
     return solve(TestJobs.read(json).model());
+  }
+
+  /** A reading of 4 ± 10 for the sum of 100 standard normals halves that sum's variance. */
+  @Test
+  void marginalSdsCanBeLeftForLater() {
+    Job job =
+        TestJobs.read(
+            """
+            {sensitivity: {x: [[%s]]}, observations: {values: [4], sd: 10},
+             priors: {x: {distribution: 'normal', mean: 0, sd: 1}},
+             totals: {all: {weights: {x: 1}}}, marginalSds: false}"""
+                .formatted("1, ".repeat(99) + "1"));
+    Posterior posterior = solve(job.model());
+    Summary summary = Summary.of(posterior, 1, Map.of(), job.marginalSds());
+
+    Estimate x = get(summary.variables(), "x");
+    assertThat(first(x.mean())).isCloseTo(0.02, within(1e-14));
+    assertThat(x.sd()).containsOnlyNulls();
+    assertThat(summary.diagnostics().dofs()).isNull();
+    assertThat(first(get(summary.totals(), "all").sd())).isCloseTo(Math.sqrt(50), within(1e-12));
+    assertThat(posterior.state()).doesNotContainKey("innovationVariance");
+    Posterior restored = Engines.restore(job.model(), posterior.state());
+    assertThat(Solved.array(restored, "sd.x")[0]).isCloseTo(Math.sqrt(0.995), within(1e-14));
+    summary(posterior);
+    assertThat(posterior.state()).containsKey("innovationVariance");
   }
 
   /** A prior of 2 ± 1 and a reading of 4 ± 1 give 3 ± √½. */
