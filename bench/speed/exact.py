@@ -153,12 +153,18 @@ def _kronecker(g: Gaussian) -> Answer:
 
     edges = np.r_[0, np.flatnonzero(np.diff(first)) + 1, g.m]
     groups = [(slice(a, b), first[a]) for a, b in pairwise(edges)]
+    seeing = [slice(*np.searchsorted(first, [t - width + 1, t + 1])) for t in range(steps)]
+
+    def tile(of: Any, step: int) -> Any:
+        rows = np.arange(g.m)[seeing[step]]
+        return of.reshape(g.m, width, cells)[rows, step - first[rows]]
+
+    # The lower triangle only, in one large product for each step.
     system = np.diag(g.error**2)
-    for k, (rows, s) in enumerate(groups):
-        for others, t in groups[: k + 1]:
-            mixed = temporal[t : t + width, s : s + width] @ smoothed[rows]
-            system[rows, others] += mixed.reshape(len(mixed), -1) @ band[others].T
-    factor = la.cholesky(system, lower=True, overwrite_a=True, check_finite=False)
+    for step, rows in enumerate(seeing):
+        mixing = temporal[first[rows.start :, None, None] + np.arange(width), step]
+        system[rows.start :, rows] += (mixing @ smoothed[rows.start :])[:, 0] @ tile(band, step).T
+    factor = la.cholesky(system.T, overwrite_a=True, check_finite=False).T
 
     def times_h(vectors: Any) -> Any:
         scaled = vectors / g.sd
@@ -166,7 +172,7 @@ def _kronecker(g: Gaussian) -> Answer:
             [band[r] @ scaled[:, s * cells : (s + width) * cells].T for r, s in groups]
         )
 
-    pull = la.cho_solve((factor, True), g.y - times_h(g.mean[None])[:, 0], check_finite=False)
+    pull = la.cho_solve((factor.T, False), g.y - times_h(g.mean[None])[:, 0], check_finite=False)
     back = np.zeros(g.n)
     for rows, s in groups:
         back[s * cells : (s + width) * cells] += pull[rows] @ band[rows]
@@ -176,12 +182,18 @@ def _kronecker(g: Gaussian) -> Answer:
     totals = (spread * g.weights).sum(axis=1) - _squares(seen)
     early = time.perf_counter()
 
-    explained = []
-    for step in range(steps):
-        hb = (temporal[first[:, None, None] + np.arange(width), step] @ smoothed)[:, 0]
-        gain = la.blas.dtrsm(1.0, factor, hb.T, side=1, lower=1, trans_a=1, overwrite_b=1)
-        explained.append(_squares(gain.T))
-    return g.answer(mean, g.sd**2 * (1 - np.concatenate(explained)), totals, early)
+    # The diagonal of (H·B)ᵀ·P·(H·B) by pairs of steps, from the lower half of P, the inverse.
+    half = la.lapack.dpotri(factor.T, overwrite_c=True)[0].T
+    half[np.diag_indices(g.m)] /= 2
+    tiles = [tile(smoothed, step) for step in range(steps)]
+    explained, pairs = np.zeros((2, steps, cells))
+    for step, rows in enumerate(seeing):
+        product = half[rows.start :, rows] @ tiles[step]
+        for other, others in enumerate(seeing):
+            part = product[max(0, others.start - rows.start) : max(0, others.stop - rows.start)]
+            pairs[other] = np.einsum("ij,ij->j", tiles[other][len(tiles[other]) - len(part) :], part)
+        explained += 2 * temporal[:, step, None] * (temporal @ pairs)
+    return g.answer(mean, g.sd**2 * (1 - explained.ravel()), totals, early)
 
 
 def textbook(g: Gaussian) -> Answer:

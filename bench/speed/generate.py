@@ -160,6 +160,7 @@ MAKERS: dict[str, Callable[[Generator, Path], Job]] = {
     "towers-20000x2000": partial(network, rows=20_000, regions=2000),
     "satellite": partial(satellite, rows=100_000, columns=1600),
     "satellite" + AGAIN: again,
+    "satellite-10k": partial(satellite, rows=10_000, columns=1600),
     "satellite-500k": partial(satellite, rows=500_000, columns=1600, files=5),
     "sparse": partial(sparse, rows=20_000, columns=4000),
     "grid-scale": partial(grid_scale, rows=5000, cells=3000, steps=60),

@@ -65,6 +65,9 @@ class Backwind:
         if problem.exact:
             table = result.summary(*job["priors"], *job.get("totals", {}))
             run["secondsFromPost"] = from_post
+            # Nothing is kept between jobs with fewer rows than unknowns, so this solves afresh.
+            if any(len(prior.get("correlation", [])) > 1 for prior in job["priors"].values()):
+                run["secondsWithoutSds"] = _seconds(self.solve(job | {"marginalSds": False}))
             return run | {"mean": table["mean"].to_numpy(), "sd": table["sd"].to_numpy()}
         draws = np.concatenate([result.array(f"draws.{name}") for name in job["priors"]], axis=2)
         run["unconverged"] = sum(each.job.status == "unconverged" for each in results)

@@ -98,12 +98,17 @@ def _exact_cell(run: Run) -> str:
     return f"{_number(run['seconds'])} s, {run['gigabytes']:.1f} GB{note}"
 
 
+def _speed_up(ours: Run, peer: Run) -> str:
+    notes = {"seconds": "", "secondsWithoutSds": " without marginal sds"}
+    shared = [key for key in notes if key in ours and key in peer]
+    return "; ".join(f"**{_number(peer[k] / ours[k])}×**{notes[k]}" for k in shared) or "–"
+
+
 def _exact() -> list[str]:
     rows = []
     for name, runs in results.load("exact").items():
         if ours := runs.pop("backwind", None):
-            careful = runs.get("scipy", {}).get("seconds")
-            ratio = f"**{_number(careful / ours['seconds'])}×**" if careful else "–"
+            ratio = _speed_up(ours, runs.get("scipy", {}))
             cells = [_exact_cell(run) for run in (ours, *(runs.get(peer, {}) for peer in SOLVERS))]
             rows.append([*_label(name, ours), *cells, ratio, _agreement(ours, runs)])
     header = ["Problem", "Rows × unknowns", "Backwind", *SOLVERS, "Over scipy", "Answers agree"]
