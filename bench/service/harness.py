@@ -1,23 +1,24 @@
-"""Start Backwind's jar as real processes, and call them. Needs only the standard library."""
+"""A site of real Backwind processes, and calls to them. Needs only the standard library."""
 
 import http.client
 import json
 import math
 import os
-import re
 import struct
-import subprocess
+import sys
 import tempfile
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-JAR = Path(os.environ.get("BACKWIND_JAR", Path(__file__).parents[2] / "target/backwind.jar"))
-PATIENCE = 300
+sys.path.append(str(Path(__file__).parents[2] / "python" / "tests"))
+
+from local_server import PATIENCE, Server
 
 Json = dict[str, Any]
 
@@ -40,30 +41,12 @@ def until(condition: Callable[[], object], what: str) -> float:
     return time.monotonic() - began
 
 
-class Node:
+class Node(Server):
     """One process of the service, with a kept-alive connection for each calling thread."""
 
-    def __init__(self, log: Path, java_options: list[str], settings: dict[str, str]) -> None:
-        self.log = log
-        self.port = 0
-        self.local = threading.local()
-        with log.open("w") as out:
-            self.process = subprocess.Popen(
-                ["java", *java_options, "-jar", str(JAR)],
-                env=os.environ | {"SERVER_PORT": "0"} | settings,
-                stdout=out,
-                stderr=subprocess.STDOUT,
-            )
-
-    def ready(self) -> "Node":
-        until(
-            lambda: "Started Backwind" in self.log.read_text() or self.process.poll() is not None,
-            "start-up",
-        )
-        started = re.search(r"Tomcat started on port (\d+)", self.log.read_text())
-        assert started, self.log.read_text()
-        self.port = int(started[1])
-        return self
+    @cached_property
+    def local(self) -> threading.local:
+        return threading.local()
 
     def call(self, method: str, path: str, body: bytes | None = None, **headers: str) -> Reply:
         # The server closes a connection that has been idle for a minute.
@@ -113,14 +96,6 @@ class Node:
             return self.result(status["id"])
         return self.call("GET", status["links"]["result"]).json()
 
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
-
-    def stop(self) -> None:
-        self.process.terminate()
-        self.process.wait(PATIENCE)
-
 
 class Site:
     """A node with the embedded database, and any number of workers on that database."""
@@ -132,7 +107,8 @@ class Site:
 
     def node(self, *java_options: str, **settings: str) -> Node:
         log = self.folder / f"{uuid.uuid4()}.log"
-        node = Node(log, list(java_options), {"BACKWIND_DATA_DIR": str(self.data)} | settings)
+        own = {"SERVER_PORT": "0", "BACKWIND_DATA_DIR": str(self.data)}
+        node = Node(log, own | settings, java_options)
         self.stack.callback(node.stop)
         return node
 
