@@ -4,9 +4,11 @@ create table blobs (
   id         uuid primary key,
   owner      text not null,
   size       bigint not null,
-  created_at timestamptz not null default now()
+  head_crc   bigint,                    -- of the first chunk, if there are several
+  touched_at timestamptz not null default now()
 );
 create index on blobs (owner) include (size);
+create index on blobs (owner, head_crc) where head_crc is not null;
 
 create table blob_chunks (
   blob_id uuid not null references blobs on delete cascade,
@@ -96,7 +98,8 @@ create table scheduled_tasks (
   turn                 bigint not null,
   memory_bytes         bigint not null,
   heap_bytes           bigint not null,
-  quick                boolean not null,
+  operations           double precision not null,    -- a guess
+  trials               integer not null default 0,   -- brief tries that it has outlasted
   primary key (task_name, task_instance),
   unique (inversion_id, artifact)
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 500);

@@ -1,9 +1,6 @@
 server:
   address: 127.0.0.1
   tomcat:
-    max-part-count: 5000
-    max-parameter-count: 5000
-    max-part-header-size: 8KB
     max-swallow-size: 64MB
     max-keep-alive-requests: -1
     connection-timeout: 60s
@@ -38,12 +35,20 @@ spring:
     formcontent:
       filter:
         enabled: false
+  security:
+    filter:
+      # A held answer was authorised when its request came in.
+      dispatcher-types: request
   servlet:
     multipart:
       # Routes parse their own parts, once the caller has passed the limits.
       enabled: false
 
 management:
+  observations:
+    # Timing each security filter costs more than a small job's solve.
+    enable:
+      spring.security: false
   endpoints:
     web:
       exposure:
@@ -102,3 +107,4 @@ backwind:
     queue-length: 10000
     storage: 500GB
     free-disk: 256MB
+    request-time: 10m

@@ -2,10 +2,11 @@ package org.backwind.database;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.backwind.node.Resources;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -23,11 +24,23 @@ public final class Blobs {
   /** Content that is stored. */
   public record Blob(UUID id, long size) {}
 
-  /** Content on its way in. */
-  @FunctionalInterface
-  public interface Pending {
-    /** Completes it. Call this in the transaction that refers to it. */
-    UUID commit();
+  /**
+   * Content on its way in. The statement that first refers to it also completes it, which saves a
+   * round trip and leaves no moment at which it is complete but looks abandoned.
+   *
+   * @param with the {@code with} clause to begin that statement with
+   * @param values that clause's parameters
+   */
+  public record Pending(UUID id, String with, Supplier<List<?>> values) {
+    /** Content that is complete already. */
+    public static Pending of(Blob stored) {
+      return new Pending(stored.id, "", List::of);
+    }
+
+    /** The parameters that the caller adds are those of {@code sql}. */
+    public JdbcClient.StatementSpec statement(JdbcClient jdbc, String sql) {
+      return jdbc.sql(with + sql).params(values.get());
+    }
   }
 
   /** The blob was deleted while it was being read. */
@@ -41,38 +54,26 @@ public final class Blobs {
     this.jdbc = jdbc;
   }
 
-  /**
-   * Begins to store a file. Small content waits for the caller's transaction, which saves a commit.
-   * Large content is committed chunk by chunk now, and removed when {@code scope} closes unless
-   * something refers to it by then.
-   */
-  public Pending begin(String owner, Path content, Resources scope) throws IOException {
-    long size = Files.size(content);
-    if (size <= ChunkCopier.CHUNK_BYTES) {
-      return small(owner, Files.readAllBytes(content));
-    }
-    UUID id = UUID.randomUUID();
-    jdbc.sql("insert into blobs (id, owner, size) values (?, ?, ?)")
-        .params(id, owner, size)
-        .update();
-    scope.add(() -> release(id));
-    new ChunkCopier(jdbc, id).upload(content);
-    return () -> id;
+  /** Prepares to store a file, which need not be complete yet, and which may be moved meanwhile. */
+  public Transfer transfer(String owner, Path content, Resources scope) throws IOException {
+    return scope.add(new Transfer(jdbc, this, owner, content));
   }
 
-  /** Content that is in the heap anyway, to be written in the caller's transaction. */
-  public Pending small(String owner, byte[] content) {
-    return () -> {
-      UUID id = UUID.randomUUID();
-      jdbc.sql(
-              """
-              with blob as (insert into blobs (id, owner, size) values (?, ?, ?))
-              insert into blob_chunks values (?, 0, ?)
-              """)
-          .params(id, owner, content.length, id, content)
-          .update();
-      return id;
-    };
+  /** Content that passes through the heap in one piece, when its statement runs. */
+  public static Pending small(String owner, Supplier<byte[]> content) {
+    UUID id = UUID.randomUUID();
+    String with =
+        """
+        with blob as (insert into blobs (id, owner, size) values (?, ?, ?)),
+          chunk as (insert into blob_chunks values (?, 0, ?))
+        """;
+    return new Pending(
+        id,
+        with,
+        () -> {
+          byte[] bytes = content.get();
+          return List.of(id, owner, bytes.length, id, bytes);
+        });
   }
 
   /** Holds a connection only while it fetches a chunk, so a slow reader blocks nobody. */
@@ -107,7 +108,7 @@ public final class Blobs {
   public void sweep() {
     release(
         jdbc.sql(
-                "select id from blobs where created_at < now() - interval '1 hour' and "
+                "select id from blobs where touched_at < now() - interval '1 hour' and "
                     + UNREFERENCED)
             .query((row, number) -> row.getObject(1, UUID.class))
             .list());

@@ -29,7 +29,15 @@ public final class Notifications implements SmartLifecycle {
     /** One of its tasks has ended. */
     ENDED,
     /** It was cancelled or deleted. */
-    WITHDRAWN
+    WITHDRAWN;
+
+    /**
+     * A clause that makes a statement send this event for each row that it changes, by the row's
+     * {@code inversion_id}. Inside a transaction, the event goes out when that commits.
+     */
+    public String forEachRow() {
+      return " returning pg_notify('" + name() + "', inversion_id::text)";
+    }
   }
 
   /** Called on the one listening thread, so it must not block. */

@@ -21,7 +21,6 @@ import org.backwind.web.Problem;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
-import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -39,19 +38,12 @@ class FileRoutes {
   private final FileStore store;
   private final FileTable table;
   private final Blobs blobs;
-  private final TransactionTemplate transaction;
 
-  FileRoutes(
-      Uploads uploads,
-      FileStore store,
-      FileTable table,
-      Blobs blobs,
-      TransactionTemplate transaction) {
+  FileRoutes(Uploads uploads, FileStore store, FileTable table, Blobs blobs) {
     this.uploads = uploads;
     this.store = store;
     this.table = table;
     this.blobs = blobs;
-    this.transaction = transaction;
   }
 
   @Operation(summary = "Upload a .npy, .npz, netCDF or CSV file")
@@ -60,13 +52,12 @@ class FileRoutes {
   ResponseEntity<StoredFile> uploadFile(Principal owner, HttpServletRequest request)
       throws IOException {
     try (Resources scope = new Resources()) {
-      Uploads.Parts parts = uploads.receive(request, scope);
+      Uploads.Parts parts = uploads.receive(owner.getName(), request, scope);
       if (parts.files().size() != 1 || parts.job() != null) {
         throw new Problem(HttpStatus.BAD_REQUEST, "Send exactly one part, named file.");
       }
       OpenFile file = store.open(owner.getName(), parts.files().get(0), scope);
-      Runnable accept = store.save(owner.getName(), file, true, scope);
-      transaction.executeWithoutResult(status -> accept.run());
+      store.save(owner.getName(), file, true, scope).run();
       return ResponseEntity.created(URI.create("/v1/files/" + file.id()))
           .body(getFile(owner, file.id()));
     }

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.backwind.arrays.DataArray;
 import org.backwind.database.Blobs;
-import org.backwind.database.Blobs.Blob;
+import org.backwind.database.Transfer;
 import org.backwind.files.StoredFile.ArrayInfo;
 import org.backwind.formats.ArrayFile;
 import org.backwind.node.Resources;
@@ -42,7 +42,7 @@ public final class FileStore {
             scope,
             content -> new Scratch(content).write(out -> blobs.read(file.blob(), out)));
     return Optional.of(
-        new OpenFile(id, file.name(), file.sha256(), entry.content(), entry.arrays()));
+        new OpenFile(id, file.name(), file.sha256(), entry.content(), entry.arrays(), null));
   }
 
   /** Checks a file and gives it an id. Nothing of it outlasts {@code scope} unless it is saved. */
@@ -57,7 +57,8 @@ public final class FileStore {
         });
     OpenFiles.Entry entry = openFiles.get(key, scope, content -> Files.move(file.path(), content));
     entry.arrays().verify();
-    return new OpenFile(id, file.name(), file.sha256(), entry.content(), entry.arrays());
+    return new OpenFile(
+        id, file.name(), file.sha256(), entry.content(), entry.arrays(), file.transfer());
   }
 
   /**
@@ -73,12 +74,13 @@ public final class FileStore {
     Blobs.Pending content;
     if (same.isEmpty()) {
       storage.charge(owner, size);
-      content = blobs.begin(owner, file.content(), scope);
+      Transfer begun = file.transfer();
+      content = (begun == null ? blobs.transfer(owner, file.content(), scope) : begun).finish();
     } else {
-      content = () -> same.get(0).blob().id();
+      content = Blobs.Pending.of(same.get(0).blob());
     }
     List<ArrayInfo> arrays = describe(file.arrays());
-    return () -> table.insert(owner, file, new Blob(content.commit(), size), arrays, standalone);
+    return () -> table.insert(owner, file, content, size, arrays, standalone);
   }
 
   /**

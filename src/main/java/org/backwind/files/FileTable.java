@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.backwind.database.Blobs;
 import org.backwind.database.Blobs.Blob;
 import org.backwind.files.StoredFile.ArrayInfo;
 import org.backwind.web.Json;
@@ -22,13 +23,20 @@ public final class FileTable {
   }
 
   void insert(
-      String owner, OpenFile file, Blob content, List<ArrayInfo> arrays, boolean standalone) {
-    jdbc.sql(
+      String owner,
+      OpenFile file,
+      Blobs.Pending content,
+      long size,
+      List<ArrayInfo> arrays,
+      boolean standalone) {
+    content
+        .statement(
+            jdbc,
             """
             insert into files (id, owner, name, sha256, size, blob_id, arrays, standalone)
             values (?, ?, ?, ?, ?, ?, ?::json, ?)
             """)
-        .params(file.id(), owner, file.name(), file.sha256(), content.size(), content.id())
+        .params(file.id(), owner, file.name(), file.sha256(), size, content.id())
         .params(Json.MAPPER.writeValueAsString(arrays), standalone)
         .update();
   }

@@ -13,8 +13,16 @@ public final class Sha256 {
   private Sha256() {}
 
   public static String of(Content content) throws IOException {
-    MessageDigest digest = DigestUtils.getSha256Digest();
+    MessageDigest digest = digest();
     content.writeTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+    return text(digest);
+  }
+
+  static MessageDigest digest() {
+    return DigestUtils.getSha256Digest();
+  }
+
+  static String text(MessageDigest digest) {
     return HexFormat.of().formatHex(digest.digest());
   }
 }

@@ -15,6 +15,9 @@ import org.springframework.stereotype.Component;
 /** Keeps each owner within their storage, and the disk from filling. */
 @Component
 public final class StorageLimits {
+  /** The received file, the table and the write-ahead log, and one to spare. */
+  private static final int COPIES_ON_DISK = 4;
+
   private final Settings.Limits limits;
   private final DataFolder folder;
 
@@ -44,6 +47,12 @@ public final class StorageLimits {
     }
   }
 
+  /** What may go to the database before it is charged, while a copy lies on the same disk. */
+  long room(String owner) {
+    return Math.min(
+        limits.storage().toBytes() - used.get(owner).get(), spareDisk() / COPIES_ON_DISK);
+  }
+
   /** Call this once something of the owner's is deleted. */
   public void recount(String owner) {
     used.invalidate(owner);
@@ -51,8 +60,12 @@ public final class StorageLimits {
 
   /** Postgres stops altogether on a full disk, and then nothing can even be deleted. */
   void checkDisk(long bytes) {
-    if (folder.scratch().toFile().getUsableSpace() - bytes < limits.freeDisk().toBytes()) {
+    if (bytes > spareDisk()) {
       throw new Problem(HttpStatus.INSUFFICIENT_STORAGE, "The server's disk is too full for this.");
     }
+  }
+
+  private long spareDisk() {
+    return folder.scratch().toFile().getUsableSpace() - limits.freeDisk().toBytes();
   }
 }

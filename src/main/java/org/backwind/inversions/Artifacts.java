@@ -31,14 +31,15 @@ public final class Artifacts {
     this.blobs = blobs;
   }
 
-  /** Call this in a transaction. */
   public void put(UUID inversion, String name, Blobs.Pending content) {
-    jdbc.sql(
+    content
+        .statement(
+            jdbc,
             """
             insert into artifacts (inversion_id, name, blob_id) values (?, ?, ?)
             on conflict (inversion_id, name) do update set blob_id = excluded.blob_id, refusal = null
             """)
-        .params(inversion, name, content.commit())
+        .params(inversion, name, content.id())
         .update();
   }
 
@@ -65,16 +66,23 @@ public final class Artifacts {
         .optional();
   }
 
+  /** Content of a few pages, as most is, comes with the same query. */
   public Optional<Download> find(UUID inversion, String name) {
     return jdbc.sql(
             """
-            select id, size from artifacts join blobs on id = blob_id
-            where inversion_id = ? and name = ?
+            select id, size, (select bytes from blob_chunks c where c.blob_id = id and size <= 65536)
+            from artifacts join blobs on id = blob_id where inversion_id = ? and name = ?
             """)
         .params(inversion, name)
-        .query((row, number) -> new Blob(row.getObject(1, UUID.class), row.getLong(2)))
-        .optional()
-        .map(blob -> new Download(blob.size(), out -> blobs.read(blob, out)));
+        .query(
+            (row, number) -> {
+              Blob blob = new Blob(row.getObject(1, UUID.class), row.getLong(2));
+              byte[] whole = row.getBytes(3);
+              return new Download(
+                  blob.size(),
+                  whole == null ? out -> blobs.read(blob, out) : out -> out.write(whole));
+            })
+        .optional();
   }
 
   /** One that the inversion is known to have, unless it has just been deleted. */

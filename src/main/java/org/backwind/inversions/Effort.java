@@ -9,11 +9,8 @@ import org.backwind.queue.Memory;
 
 /** What a job will take to solve. */
 final class Effort {
-  /** A few seconds of one core. */
-  private static final double QUICK_OPERATIONS = 1e11;
-
   /** Gradients for one effective draw, times operations for one element of the sensitivity. */
-  private static final double OPERATIONS_PER_ELEMENT_AND_DRAW = 100;
+  private static final double OPERATIONS_PER_ELEMENT_AND_DRAW = 25;
 
   /** What a prior's density costs an unknown, in rows of the sensitivity. */
   private static final double ROWS_PER_PRIOR = 1000;
@@ -33,20 +30,18 @@ final class Effort {
         : "This job (with draws for a sampling.targetEss of " + job.sampling().targetEss() + ")";
   }
 
-  /** A wrong guess costs little, since a worker counts a job as long once it has run a while. */
-  static boolean isQuick(Job job) {
+  /** For the sampler a mere guess, since nothing tells beforehand how well the chains will mix. */
+  static double operations(Job job) {
     Model model = job.model();
     Observations observations = model.observations();
     double rows = observations == null ? 0 : observations.rows();
     double unknowns = model.variables().stream().mapToDouble(Variable::size).sum();
     boolean exact = Engines.exact(model, job.engine(), job.sampling());
-    double operations =
-        exact
-            ? rows * unknowns * Math.min(rows, unknowns)
-            : (rows + ROWS_PER_PRIOR)
-                * unknowns
-                * job.sampling().targetEss()
-                * OPERATIONS_PER_ELEMENT_AND_DRAW;
-    return operations <= QUICK_OPERATIONS;
+    return exact
+        ? rows * unknowns * Math.min(rows, unknowns)
+        : (rows + ROWS_PER_PRIOR)
+            * unknowns
+            * job.sampling().targetEss()
+            * OPERATIONS_PER_ELEMENT_AND_DRAW;
   }
 }

@@ -84,7 +84,7 @@ record InversionRoutes(
       if (!StringUtils.startsWithIgnoreCase(request.getContentType(), MULTIPART_FORM_DATA_VALUE)) {
         return submissions.submit(owner, json.read(request, scope), List.of(), key, scope);
       }
-      Uploads.Parts parts = uploads.receive(request, scope);
+      Uploads.Parts parts = uploads.receive(owner, request, scope);
       InputStream job = parts.job();
       if (job == null) {
         throw new Problem(HttpStatus.BAD_REQUEST, "The request has no part named job.");

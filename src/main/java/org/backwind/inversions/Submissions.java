@@ -18,7 +18,6 @@ import org.backwind.job.JobReader;
 import org.backwind.linalg.Workspace;
 import org.backwind.node.DataFolder;
 import org.backwind.node.Resources;
-import org.backwind.node.Settings;
 import org.backwind.queue.Admission;
 import org.backwind.queue.Memory;
 import org.backwind.queue.Task;
@@ -39,12 +38,11 @@ record Submissions(
     Artifacts artifacts,
     FileStore files,
     FileTable fileTable,
-    Blobs blobs,
     TaskQueue queue,
     Admission admission,
     StorageLimits storage,
     DataFolder folder,
-    Settings settings,
+    RequestLimits limits,
     EarlierResults earlier,
     TransactionTemplate transaction) {
   private static final Logger LOG = LoggerFactory.getLogger(Submissions.class);
@@ -65,13 +63,15 @@ record Submissions(
     scope.add(Workspace.open());
     var arrays =
         new OwnerArrays(new OwnerArrays.Stores(files, folder, earlier), owner, sent, scope);
-    Job job = JobReader.check(document, arrays, settings.limits().ofJobs());
+    Job job =
+        limits.within(
+            "Reading this job", scope, bounds -> JobReader.check(document, arrays, bounds));
     byte[] resolved = Json.MAPPER.writeValueAsBytes(job.resolved());
     Memory memory =
         Effort.memory(job).plus(Memory.inHeap((long) HEAP_PER_JSON_BYTE * resolved.length));
     admission.checkMemory(Effort.subject(job), memory);
     Engines.check(job.model(), job.engine(), job.sampling());
-    boolean quick = Effort.isQuick(job);
+    double operations = Effort.operations(job);
 
     storage.charge(owner, resolved.length);
     List<Runnable> newFiles = new ArrayList<>();
@@ -87,8 +87,8 @@ record Submissions(
                 UUID id = inserted.get().id();
                 newFiles.forEach(Runnable::run);
                 job.files().forEach(file -> fileTable.link(id, UUID.fromString(file.id())));
-                artifacts.put(id, Artifacts.JOB, blobs.small(owner, resolved));
-                queue.add(new Task(id, Task.RESULT, owner, memory, quick));
+                artifacts.put(id, Artifacts.JOB, Blobs.small(owner, () -> resolved));
+                queue.add(new Task(id, Task.RESULT, owner, memory, operations));
               }
               return inserted;
             });

@@ -4,7 +4,6 @@ import com.sun.management.OperatingSystemMXBean;
 import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import org.backwind.job.JobLimits;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.util.unit.DataSize;
@@ -30,6 +29,7 @@ public record Settings(
    * What callers may ask for. The queue's length and the storage are for each owner.
    *
    * @param freeDisk the space below which nothing new is accepted
+   * @param requestTime for answering a query, or checking a job
    */
   public record Limits(
       DataSize uploadSize,
@@ -40,12 +40,8 @@ public record Settings(
       DataSize arraySize,
       int queueLength,
       DataSize storage,
-      DataSize freeDisk) {
-
-    public JobLimits ofJobs() {
-      return new JobLimits(elements, JobLimits.DEFAULT.maxValues());
-    }
-  }
+      DataSize freeDisk,
+      Duration requestTime) {}
 
   public Settings {
     if (workers < 0) {

@@ -42,6 +42,9 @@ public final class Admission {
 
   /** Compares with the live workers or, while there is none, with this process. */
   public void checkMemory(String what, Memory needed) {
+    if (settings.workers() > 0 && needed.total() <= own.total() && needed.heap() <= own.heap()) {
+      return;
+    }
     Memory best =
         jdbc.sql(
                 """

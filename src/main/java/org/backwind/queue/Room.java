@@ -5,4 +5,4 @@ package org.backwind.queue;
  *
  * @param whole what it could give a task if it ran nothing else
  */
-public record Room(boolean forLong, boolean forQuick, Memory free, Memory whole, boolean idle) {}
+public record Room(boolean forLong, Memory free, Memory whole, boolean idle) {}

@@ -2,7 +2,9 @@ package org.backwind.queue;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.backwind.database.Notifications;
@@ -24,6 +26,11 @@ public final class TaskQueue {
       " where task_name = 'compute' and task_instance = :id and version = :token";
 
   private static final String FITS = "memory_bytes <= :freeTotal and heap_bytes <= :freeHeap";
+  private static final String FITS_ALONE =
+      "memory_bytes <= :wholeTotal and heap_bytes <= :wholeHeap";
+  private static final String MAY_PASS =
+      "operations <= :quick and consecutive_failures = 0 and " + FITS;
+  private static final String IN_TURN = " order by turn, execution_time";
 
   private final JdbcClient jdbc;
   private final Notifications notifications;
@@ -41,24 +48,24 @@ public final class TaskQueue {
     jdbc.sql(
             """
             insert into scheduled_tasks
-              (task_name, task_instance, inversion_id, artifact, owner, quick, memory_bytes, heap_bytes,
-               turn)
-            values ('compute', gen_random_uuid(), :inversion, :artifact, :owner, :quick,
+              (task_name, task_instance, inversion_id, artifact, owner, operations, memory_bytes,
+               heap_bytes, turn)
+            values ('compute', gen_random_uuid(), :inversion, :artifact, :owner, :operations,
               :total, :heap,
               greatest(0,
                 (select max(turn) + 1 from scheduled_tasks where owner = :owner),
                 least((select max(turn) from scheduled_tasks where picked),
                       (select min(turn) from scheduled_tasks where not picked))))
             on conflict (inversion_id, artifact) do nothing
-            """)
+            """
+                + Event.QUEUED.forEachRow())
         .param("inversion", task.inversion())
         .param("artifact", task.artifact())
         .param("owner", task.owner())
-        .param("quick", task.quick())
+        .param("operations", task.operations())
         .param("total", task.memory().total())
         .param("heap", task.memory().heap())
-        .update();
-    notifications.send(Event.QUEUED, task.inversion());
+        .query(row -> {});
   }
 
   /**
@@ -66,37 +73,80 @@ public final class TaskQueue {
    * fit beside the running ones, takes none, so that a stream of small tasks cannot starve it.
    */
   public Optional<Claim> claimNext(String worker, Room room) {
-    return claim(worker, room, "memory_bytes <= :wholeTotal and heap_bytes <= :wholeHeap");
+    return claim(
+        worker,
+        room,
+        FITS_ALONE + " and (:forLong or operations <= :quick)" + IN_TURN,
+        FITS + " and (consecutive_failures = 0 or :idle)",
+        Map.of());
   }
 
   /** Takes the first quick task that fits now, out of turn. */
   public Optional<Claim> claimQuick(String worker, Room room) {
-    return claim(worker, room, "quick and consecutive_failures = 0 and " + FITS);
+    return claim(worker, room, MAY_PASS + IN_TURN, "true", Map.of());
   }
 
-  private Optional<Claim> claim(String worker, Room room, String eligible) {
+  /**
+   * Takes the quick task that is likeliest to end at once: the least tried, smallest and newest.
+   *
+   * @param operations the most that it may be guessed to take
+   * @param recent an untried task may be taken if it was added within this time
+   * @param trials any other task may be taken if it has outlasted fewer trials than this
+   */
+  public Optional<Claim> claimForTrial(
+      String worker, Room room, double operations, Duration recent, int trials) {
+    String choice =
+        """
+         and operations <= :operations and (trials < :trials
+          or trials = 0 and execution_time > now() - make_interval(secs => :recent))
+        order by trials, operations, execution_time desc
+        """;
+    return claim(
+        worker,
+        room,
+        MAY_PASS + choice,
+        "true",
+        Map.of("operations", operations, "recent", recent.toSeconds(), "trials", trials));
+  }
+
+  /** Takes a dead worker's task that no other has taken within some time, however busy this is. */
+  public Optional<Claim> claimRetry(String worker, Room room, double waitedSeconds) {
+    String overdue =
+        " and consecutive_failures > 0 and last_failure <= now() - make_interval(secs => :waited)";
+    return claim(
+        worker, room, FITS_ALONE + overdue + IN_TURN, "true", Map.of("waited", waitedSeconds));
+  }
+
+  /**
+   * Takes the first task of a choice, provided that it meets a condition. This waits for no fsync:
+   * if a crash undoes a claim the task is queued again, and only one attempt can ever delete it.
+   */
+  private Optional<Claim> claim(
+      String worker, Room room, String choice, String provided, Map<String, ?> parameters) {
     return jdbc.sql(
             """
             with head as (
               select task_name, task_instance from scheduled_tasks
-              where not picked and case when quick then :forQuick else :forLong end and %s
-              order by turn, execution_time limit 1 for update skip locked),
+              where not picked and %s limit 1 for update skip locked),
             claimed as (
               update scheduled_tasks t
               set picked = true, picked_by = :worker, last_heartbeat = now(), version = version + 1
               from head
-              where (t.task_name, t.task_instance) = (head.task_name, head.task_instance)
-                and %s and (consecutive_failures = 0 or :idle)
+              where (t.task_name, t.task_instance) = (head.task_name, head.task_instance) and %s
               returning t.*),
             started as (
               update inversions set status = 'running', phase = 'reading', started_at = now()
               where id = (select inversion_id from claimed where artifact = :result))
-            select *, extract(epoch from now() - execution_time) as waited from claimed
+            select *, extract(epoch from now() - execution_time) as waited,
+              (select count(*) from (select from scheduled_tasks where not picked limit 2) w) < 2 as last,
+              set_config('synchronous_commit', 'off', true)
+            from claimed
             """
-                .formatted(eligible, FITS))
+                .formatted(choice, provided))
+        .params(parameters)
         .param("worker", worker)
         .param("result", Task.RESULT)
-        .param("forQuick", room.forQuick())
+        .param("quick", Task.QUICK_OPERATIONS)
         .param("forLong", room.forLong())
         .param("freeTotal", room.free().total())
         .param("freeHeap", room.free().heap())
@@ -109,7 +159,10 @@ public final class TaskQueue {
 
   /** The claim that an attempt holds, locked until the transaction ends; empty if it is lost. */
   public Optional<Claim> lock(String id, long token) {
-    return held("select *, 0 as waited from scheduled_tasks" + HELD + " for update", id, token)
+    return held(
+            "select *, 0 as waited, false as last from scheduled_tasks" + HELD + " for update",
+            id,
+            token)
         .query(TaskQueue::claim)
         .optional();
   }
@@ -122,21 +175,25 @@ public final class TaskQueue {
 
   /** Ends a task. Only if this returns true may the same transaction store its outcome. */
   public boolean finish(Claim claim) {
-    return held("delete from scheduled_tasks" + HELD, claim).update() == 1;
+    return changes("delete from scheduled_tasks", claim, Event.ENDED);
   }
 
   /** Lets another worker take a task, in its old turn. Returns false if the claim is lost. */
-  public boolean handBack(Claim claim, boolean workerDied) {
+  public boolean handBack(Claim claim, Setback why) {
     String update =
-        """
-        update scheduled_tasks set picked = false, picked_by = null, last_heartbeat = null,
-          version = version + 1, consecutive_failures = consecutive_failures + :deaths
-        """;
-    boolean held = held(update + HELD, claim).param("deaths", workerDied ? 1 : 0).update() == 1;
-    if (held) {
-      notifications.send(Event.QUEUED, claim.task().inversion());
-    }
-    return held;
+        "update scheduled_tasks set picked = false, picked_by = null, last_heartbeat = null,"
+            + " version = version + 1"
+            + switch (why) {
+              case INTERRUPTED -> "";
+              case OUTLASTED_TRIAL -> ", trials = trials + 1";
+              case WORKER_DIED ->
+                  ", consecutive_failures = consecutive_failures + 1, last_failure = now()";
+            };
+    return changes(update, claim, Event.QUEUED);
+  }
+
+  private boolean changes(String statement, Claim claim, Event event) {
+    return !held(statement + HELD + event.forEachRow(), claim).query().singleColumn().isEmpty();
   }
 
   /** Removes an inversion's tasks, and tells the workers that hold them to stop. */
@@ -182,12 +239,14 @@ public final class TaskQueue {
             row.getString("artifact"),
             row.getString("owner"),
             new Memory(row.getLong("memory_bytes"), row.getLong("heap_bytes")),
-            row.getBoolean("quick"));
+            row.getDouble("operations"));
     return new Claim(
         row.getString("task_instance"),
         task,
         row.getLong("version"),
         row.getInt("consecutive_failures"),
-        row.getDouble("waited"));
+        row.getInt("trials"),
+        row.getDouble("waited"),
+        row.getBoolean("last"));
   }
 }

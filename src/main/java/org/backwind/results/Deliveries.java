@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.Optional;
 import java.util.UUID;
+import org.backwind.database.Blobs;
 import org.backwind.files.StorageLimits;
 import org.backwind.inversions.Artifacts;
 import org.backwind.inversions.Inversion;
@@ -21,6 +22,9 @@ import org.backwind.web.Download;
 import org.backwind.web.Problem;
 import org.backwind.web.RequestMemory;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -41,9 +45,12 @@ public record Deliveries(
     StorageLimits storage,
     RequestMemory memory,
     Waiting waiting,
-    DataFolder folder) {
-  /** A product that is this small beside the worker's memory may pass long jobs. */
-  private static final long QUICK_BYTES = 256 << 20;
+    DataFolder folder,
+    Blobs blobs) {
+  private static final Logger LOG = LoggerFactory.getLogger(Deliveries.class);
+
+  /** Products are guessed by their memory: one that takes up to 256 MB looks quick. */
+  private static final double OPERATIONS_PER_BYTE = Task.QUICK_OPERATIONS / (256 << 20);
 
   /** The name's extension gives the media type. */
   public DeferredResult<ResponseEntity<Download>> deliver(
@@ -93,7 +100,11 @@ public record Deliveries(
         storage.charge(inversion.owner(), 0);
         queue.add(
             new Task(
-                inversion.id(), name, inversion.owner(), needed, needed.total() < QUICK_BYTES));
+                inversion.id(),
+                name,
+                inversion.owner(),
+                needed,
+                needed.total() * OPERATIONS_PER_BYTE));
         return Optional.empty();
       }
       memory.reserve(name, product.memoryBytes(), scope);
@@ -101,6 +112,9 @@ public record Deliveries(
       Scratch file = scope.add(folder.newScratch());
       file.write(product.content());
       long size = Files.size(file.path());
+      if (product.kept()) {
+        keep(inversion, name, file, scope);
+      }
       // An open file stays readable after the scope has deleted it.
       InputStream content = Files.newInputStream(file.path());
       return Optional.of(
@@ -111,6 +125,18 @@ public record Deliveries(
                   content.transferTo(out);
                 }
               }));
+    }
+  }
+
+  /** The caller gets the product even if there is no room to keep it. */
+  private void keep(Inversion inversion, String name, Scratch file, Resources scope)
+      throws IOException {
+    try {
+      storage.charge(inversion.owner(), Files.size(file.path()));
+      Blobs.Pending content = blobs.transfer(inversion.owner(), file.path(), scope).finish();
+      artifacts.put(inversion.id(), name, content);
+    } catch (Problem | DataAccessException e) {
+      LOG.info("Did not keep {} of job {}: {}", name, inversion.id(), e.toString());
     }
   }
 

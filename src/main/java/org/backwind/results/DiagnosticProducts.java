@@ -25,6 +25,7 @@ final class DiagnosticProducts implements Product.Maker {
         Diagnostics.memoryBytes(solution.posterior()),
         out ->
             Json.MAPPER.writeValue(
-                out, Diagnostics.of(solution.posterior(), solution.job().sampling(), refit)));
+                out, Diagnostics.of(solution.posterior(), solution.job().sampling(), refit)),
+        true);
   }
 }

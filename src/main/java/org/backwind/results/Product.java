@@ -9,8 +9,13 @@ import org.backwind.node.Scratch.Content;
  *
  * @param costly whether a worker should compute it, since it may take more than a second or so
  * @param memoryBytes an estimate of what computing it takes, beside the solution itself
+ * @param kept whether to store it even if it is not costly, as it is small beside the work
  */
-public record Product(boolean costly, long memoryBytes, Content content) {
+public record Product(boolean costly, long memoryBytes, Content content, boolean kept) {
+  public Product(boolean costly, long memoryBytes, Content content) {
+    this(costly, memoryBytes, content, false);
+  }
+
   /** A bean that knows some products by name. Workers ask it too, so a name must say it all. */
   public interface Maker {
     boolean makes(String name);

@@ -20,6 +20,7 @@ import org.backwind.inference.query.Queries;
 import org.backwind.inversions.Ids;
 import org.backwind.inversions.Inversion;
 import org.backwind.inversions.OwnerArrays;
+import org.backwind.inversions.RequestLimits;
 import org.backwind.job.Job;
 import org.backwind.job.QueryReader;
 import org.backwind.linalg.Workspace;
@@ -27,7 +28,6 @@ import org.backwind.model.JointQuery;
 import org.backwind.model.Query;
 import org.backwind.node.DataFolder;
 import org.backwind.node.Resources;
-import org.backwind.node.Settings;
 import org.backwind.web.JsonBodies;
 import org.backwind.web.Problem;
 import org.backwind.web.RequestMemory;
@@ -46,8 +46,9 @@ record QueryRoutes(
     RequestMemory memory,
     FileStore files,
     DataFolder folder,
-    Settings settings,
+    RequestLimits limits,
     ArrayProducts earlier) {
+  private static final String QUERY = "This query";
 
   @Operation(summary = "Ask for new totals and quantities, or what an intervention would do")
   @PostMapping("/inversions/{id}/queries")
@@ -58,11 +59,14 @@ record QueryRoutes(
       JsonNode document = json.read(request, scope);
       scope.add(Workspace.open());
       Solution solution = solutions.open(inversion, scope);
-      Query query =
-          QueryReader.read(
-              document, solution.job(), arrays(owner, scope), settings.limits().ofJobs());
-      memory.reserve("This query", Queries.memoryBytes(solution.posterior(), query), scope);
-      return Queries.answer(solution.posterior(), query, solution.job().sampling().seed());
+      return limits.within(
+          QUERY,
+          scope,
+          bounds -> {
+            Query query = QueryReader.read(document, solution.job(), arrays(owner, scope), bounds);
+            memory.reserve(QUERY, Queries.memoryBytes(solution.posterior(), query), scope);
+            return Queries.answer(solution.posterior(), query, solution.job().sampling().seed());
+          });
     }
   }
 
@@ -74,7 +78,6 @@ record QueryRoutes(
       scope.add(Workspace.open());
       Map<String, Posterior> posteriors = new LinkedHashMap<>();
       Map<String, Job> jobs = new LinkedHashMap<>();
-      long seed = 0;
       for (Map.Entry<String, String> named : QueryReader.inversions(document).entrySet()) {
         UUID id =
             Ids.parse(named.getValue())
@@ -82,14 +85,20 @@ record QueryRoutes(
         Solution solution = solutions.open(solutions.finished(owner.getName(), id), scope);
         posteriors.put(named.getKey(), solution.posterior());
         jobs.put(named.getKey(), solution.job());
-        seed += solution.job().sampling().seed();
       }
-      JointQuery query =
-          QueryReader.readJoint(document, jobs, arrays(owner, scope), settings.limits().ofJobs());
-      List<Posterior> ordered =
-          query.jobs().stream().map(name -> Objects.requireNonNull(posteriors.get(name))).toList();
-      memory.reserve("This query", JointQueries.memoryBytes(ordered, query), scope);
-      return JointQueries.answer(ordered, query, seed);
+      long seed = jobs.values().stream().mapToLong(job -> job.sampling().seed()).sum();
+      return limits.within(
+          QUERY,
+          scope,
+          bounds -> {
+            JointQuery query = QueryReader.readJoint(document, jobs, arrays(owner, scope), bounds);
+            List<Posterior> ordered =
+                query.jobs().stream()
+                    .map(name -> Objects.requireNonNull(posteriors.get(name)))
+                    .toList();
+            memory.reserve(QUERY, JointQueries.memoryBytes(ordered, query), scope);
+            return JointQueries.answer(ordered, query, seed);
+          });
     }
   }
 

@@ -53,8 +53,12 @@ public final class JsonBodies {
                 .build());
   }
 
-  long maxBytes() {
-    return maxBytes;
+  /** Sets a body aside on the disk, to be read until {@code scope} closes. */
+  public InputStream spool(InputStream body, Resources scope) throws IOException {
+    Scratch spool = scope.add(folder.newScratch());
+    spool.write(out -> StreamUtils.copyRange(body, out, 0, maxBytes));
+    checkSize(Files.size(spool.path()));
+    return scope.add(Files.newInputStream(spool.path()));
   }
 
   public JsonNode read(HttpServletRequest request, Resources scope) throws IOException {

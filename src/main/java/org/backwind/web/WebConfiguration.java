@@ -1,11 +1,8 @@
 package org.backwind.web;
 
-import jakarta.servlet.MultipartConfigElement;
 import org.apache.catalina.core.StandardHost;
 import org.apache.coyote.ContinueResponseTiming;
 import org.apache.coyote.http11.AbstractHttp11Protocol;
-import org.backwind.node.DataFolder;
-import org.backwind.node.Settings;
 import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
 import org.springframework.boot.tomcat.TomcatContextCustomizer;
 import org.springframework.context.annotation.Bean;
@@ -22,13 +19,6 @@ class WebConfiguration implements WebMvcConfigurer {
     converters.addCustomConverter(new Download.Converter());
   }
 
-  /** Parts are spooled beside the file cache, which then takes them by renaming. */
-  @Bean
-  MultipartConfigElement multipart(Settings settings, DataFolder folder) {
-    long limit = settings.limits().uploadSize().toBytes();
-    return new MultipartConfigElement(folder.scratch().toString(), limit, limit, 0);
-  }
-
   @Bean
   TomcatContextCustomizer problemsFromTomcat() {
     return context ->
@@ -36,10 +26,8 @@ class WebConfiguration implements WebMvcConfigurer {
   }
 
   @Bean
-  TomcatConnectorCustomizer connector(JsonBodies json) {
+  TomcatConnectorCustomizer connector() {
     return connector -> {
-      // Tomcat holds a part without a file name, such as the job, in the heap.
-      connector.setMaxPostSize((int) Math.min(json.maxBytes(), Integer.MAX_VALUE));
       connector.setProperty("socket.appReadBufSize", Integer.toString(SOCKET_BUFFER_BYTES));
       // A client that expects 100 Continue hears a refusal before it sends gigabytes.
       ((AbstractHttp11Protocol<?>) connector.getProtocolHandler())

@@ -1,18 +1,18 @@
 package org.backwind.worker;
 
-import java.util.concurrent.CancellationException;
 import org.backwind.inference.Monitor;
 import org.backwind.inversions.Inversion.Progress;
+import org.backwind.node.Canceller;
 import org.backwind.queue.Claim;
-import org.jspecify.annotations.Nullable;
 
 /** One try at a task by this process: its progress, and the means to stop it. */
 final class Attempt implements Monitor {
+  static final String STORING = "storing";
+
   private final Claim claim;
   private final long began = System.nanoTime();
   private volatile Progress progress = new Progress("reading", 0, null);
-  private @Nullable Thread thread;
-  private boolean stopped;
+  private final Canceller canceller = new Canceller();
 
   Attempt(Claim claim) {
     this.claim = claim;
@@ -41,29 +41,13 @@ final class Attempt implements Monitor {
             Double.isFinite(ess) ? Double.valueOf(ess) : before.ess());
   }
 
-  /** From now until {@link #leave}, stopping interrupts the calling thread. */
-  synchronized void enter() {
-    if (stopped) {
-      throw new CancellationException();
-    }
-    thread = Thread.currentThread();
+  /** Cancel it once the claim is lost or given up. */
+  Canceller canceller() {
+    return canceller;
   }
 
-  /** Clears any interrupt, which must not reach the thread's next task. */
-  synchronized void leave() {
-    thread = null;
-    Thread.interrupted();
-  }
-
-  synchronized boolean isStopped() {
-    return stopped;
-  }
-
-  /** Call this once the claim is lost or given up. */
-  synchronized void stop() {
-    stopped = true;
-    if (thread != null) {
-      thread.interrupt();
-    }
+  /** False once it is stopped, or has only its outcome left to store. */
+  boolean isComputing() {
+    return !canceller.isCancelled() && !progress.phase().equals(STORING);
   }
 }

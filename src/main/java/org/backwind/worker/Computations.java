@@ -1,9 +1,12 @@
 package org.backwind.worker;
 
 import java.io.IOException;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.backwind.database.Blobs;
+import org.backwind.database.Transfer;
 import org.backwind.formats.NpzWriter;
 import org.backwind.inference.Engines;
 import org.backwind.inference.Posterior;
@@ -14,13 +17,16 @@ import org.backwind.inversions.Status;
 import org.backwind.inversions.StoredJobs;
 import org.backwind.job.Fault;
 import org.backwind.job.Job;
+import org.backwind.linalg.Workspace;
 import org.backwind.node.DataFolder;
 import org.backwind.node.Resources;
 import org.backwind.node.Scratch;
+import org.backwind.node.Scratch.Content;
 import org.backwind.queue.Claim;
 import org.backwind.queue.Task;
 import org.backwind.results.Products;
 import org.backwind.results.ResultDocument;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.info.BuildProperties;
 import org.springframework.stereotype.Component;
 
@@ -37,69 +43,84 @@ record Computations(
     BuildProperties build) {
 
   /**
-   * A finished computation.
+   * How a task ended.
    *
    * @param kind the engine, or "artifact"
-   * @param store returns false if the claim is lost
    */
-  record Outcome(String kind, Status status, Callable<Boolean> store) {}
+  record Outcome(String kind, Status status) {}
 
-  Outcome compute(Attempt attempt, Resources scope) throws IOException {
+  /** The step that stores a finished computation. It gives nothing if the claim is lost. */
+  interface Storing extends Callable<Optional<Outcome>> {}
+
+  private record Summarised(Outcome outcome, @Nullable Fault why, ResultDocument document) {}
+
+  Storing compute(Attempt attempt, Resources scope) throws IOException {
     return attempt.claim().task().isSolve()
         ? solve(attempt, scope)
         : produce(attempt.claim(), scope);
   }
 
-  private Outcome solve(Attempt attempt, Resources scope) throws IOException {
+  private Storing solve(Attempt attempt, Resources scope) throws IOException {
     Task task = attempt.claim().task();
     UUID id = task.inversion();
     Job job = jobs.read(task.owner(), id, scope);
     Posterior posterior = Engines.solve(job.model(), job.engine(), job.sampling(), attempt);
-    attempt.progress("summarising", 0, Double.NaN);
-    Summary summary = Summary.of(posterior, job.sampling().seed(), job.truth(), job.marginalSds());
-    ResultDocument result = new ResultDocument(summary, job, String.valueOf(build.getVersion()));
-    Status status = summary.failures().isEmpty() ? Status.SUCCEEDED : Status.UNCONVERGED;
-    Fault why =
-        summary.failures().isEmpty()
-            ? null
-            : new Fault("/sampling", String.join(" ", summary.failures()));
-    attempt.progress("storing", 0, Double.NaN);
-    return new Outcome(
-        summary.engine(),
-        status,
-        () -> {
-          try (Resources storing = new Resources()) {
-            Scratch file = storing.add(folder.newScratch());
-            file.write(out -> NpzWriter.write(posterior.state(), out));
-            Blobs.Pending state = blobs.begin(task.owner(), file.path(), storing);
-            return endings.finish(
-                attempt.claim(),
-                () -> {
-                  artifacts.put(id, Artifacts.STATE, state);
-                  byte[] json = result.withSolveSeconds(attempt.seconds());
-                  artifacts.put(id, Task.RESULT, blobs.small(task.owner(), json));
-                  inversions.end(id, status, why);
-                });
-          }
-        });
+    Supplier<Summarised> summary = Workspace.lazy(() -> summarise(job, posterior, attempt));
+    return () -> {
+      try (Resources storing = new Resources()) {
+        Transfer transfer = send(task, out -> NpzWriter.write(posterior.state(), out), storing);
+        // The database takes the draws meanwhile.
+        Summarised result = summary.get();
+        Blobs.Pending state = transfer.finish();
+        Runnable store =
+            () -> {
+              artifacts.put(id, Artifacts.STATE, state);
+              byte[] json = result.document.withSolveSeconds(attempt.seconds());
+              artifacts.put(id, Task.RESULT, Blobs.small(task.owner(), () -> json));
+              inversions.end(id, result.outcome.status, result.why);
+            };
+        return endings.finish(attempt.claim(), store)
+            ? Optional.of(result.outcome)
+            : Optional.empty();
+      }
+    };
   }
 
-  private Outcome produce(Claim claim, Resources scope) throws IOException {
+  private Summarised summarise(Job job, Posterior posterior, Attempt attempt) {
+    attempt.progress("summarising", 0, Double.NaN);
+    Summary summary = Summary.of(posterior, job.sampling().seed(), job.truth(), job.marginalSds());
+    ResultDocument document = new ResultDocument(summary, job, String.valueOf(build.getVersion()));
+    attempt.progress(Attempt.STORING, 0, Double.NaN);
+    boolean converged = summary.failures().isEmpty();
+    return new Summarised(
+        new Outcome(summary.engine(), converged ? Status.SUCCEEDED : Status.UNCONVERGED),
+        converged ? null : new Fault("/sampling", String.join(" ", summary.failures())),
+        document);
+  }
+
+  private Transfer send(Task task, Content content, Resources scope) throws IOException {
+    Scratch file = scope.add(folder.newScratch());
+    file.write(content);
+    Transfer transfer = blobs.transfer(task.owner(), file.path(), scope);
+    transfer.complete();
+    return transfer;
+  }
+
+  private Storing produce(Claim claim, Resources scope) throws IOException {
     Task task = claim.task();
     Scratch file = scope.add(folder.newScratch());
     file.write(
         products
             .find(inversions.get(task.owner(), task.inversion()), task.artifact(), scope)
             .content());
-    return new Outcome(
-        "artifact",
-        Status.SUCCEEDED,
-        () -> {
-          try (Resources storing = new Resources()) {
-            Blobs.Pending content = blobs.begin(task.owner(), file.path(), storing);
-            return endings.finish(
-                claim, () -> artifacts.put(task.inversion(), task.artifact(), content));
-          }
-        });
+    return () -> {
+      try (Resources storing = new Resources()) {
+        Blobs.Pending content = blobs.transfer(task.owner(), file.path(), storing).finish();
+        return endings.finish(
+                claim, () -> artifacts.put(task.inversion(), task.artifact(), content))
+            ? Optional.of(new Outcome("artifact", Status.SUCCEEDED))
+            : Optional.empty();
+      }
+    };
   }
 }

@@ -1,12 +1,11 @@
 package org.backwind.worker;
 
-import org.backwind.database.Notifications;
-import org.backwind.database.Notifications.Event;
 import org.backwind.inversions.Artifacts;
 import org.backwind.inversions.InversionTable;
 import org.backwind.inversions.Status;
 import org.backwind.job.Fault;
 import org.backwind.queue.Claim;
+import org.backwind.queue.Setback;
 import org.backwind.queue.Task;
 import org.backwind.queue.TaskQueue;
 import org.slf4j.Logger;
@@ -23,7 +22,6 @@ public record Endings(
     TaskQueue queue,
     InversionTable inversions,
     Artifacts artifacts,
-    Notifications notifications,
     TransactionTemplate transaction) {
   private static final Logger LOG = LoggerFactory.getLogger(Endings.class);
   private static final int MAX_DEATHS = 3;
@@ -37,7 +35,6 @@ public record Endings(
                 return false;
               }
               store.run();
-              notifications.send(Event.ENDED, claim.task().inversion());
               return true;
             }));
   }
@@ -55,10 +52,10 @@ public record Endings(
         });
   }
 
-  void handBack(Claim claim, boolean workerDied) {
+  void handBack(Claim claim, Setback why) {
     transaction.executeWithoutResult(
         status -> {
-          if (queue.handBack(claim, workerDied) && claim.task().isSolve()) {
+          if (queue.handBack(claim, why) && claim.task().isSolve()) {
             inversions.requeue(claim.task().inversion());
           }
         });
@@ -73,7 +70,7 @@ public record Endings(
     int deaths = claim.deaths() + 1;
     LOG.warn("The worker of job {} died ({} of {})", claim.task().inversion(), deaths, MAX_DEATHS);
     if (deaths < MAX_DEATHS) {
-      handBack(claim, true);
+      handBack(claim, Setback.WORKER_DIED);
     } else {
       String detail =
           "The worker died %d times while running this, so it will not be tried again. It may need more memory than the workers have."

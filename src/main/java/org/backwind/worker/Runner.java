@@ -11,6 +11,7 @@ import org.backwind.job.Fault;
 import org.backwind.linalg.Workspace;
 import org.backwind.node.Resources;
 import org.backwind.queue.Claim;
+import org.backwind.queue.Setback;
 import org.backwind.web.Problem;
 import org.backwind.web.Problems;
 import org.slf4j.Logger;
@@ -39,16 +40,16 @@ record Runner(Computations computations, Endings endings, MeterRegistry meters) 
     record(Timer.builder("backwind.queue.wait"), claim.waitedSeconds());
     LOG.info("Computing {}", claim.task().artifact());
     try {
-      attempt.enter();
+      attempt.canceller().enter();
       computeAndStore(attempt);
     } catch (Exception | VirtualMachineError | LinkageError | AssertionError failure) {
-      if (attempt.isStopped()) {
+      if (attempt.canceller().isCancelled()) {
         LOG.info("Stopped after {} s", (float) attempt.seconds());
       } else {
         fail(attempt, failure);
       }
     } finally {
-      attempt.leave();
+      attempt.canceller().leave();
       MDC.remove("job");
     }
   }
@@ -56,12 +57,11 @@ record Runner(Computations computations, Endings endings, MeterRegistry meters) 
   private void computeAndStore(Attempt attempt) throws Exception {
     try (Resources scope = new Resources()) {
       scope.add(Workspace.open());
-      Computations.Outcome outcome = computations.compute(attempt, scope);
-      if (patiently(outcome.store())) {
-        ended(attempt, outcome.kind(), outcome.status());
-      } else {
-        LOG.info("Dropped its outcome: the job was cancelled, or another worker has it");
-      }
+      patiently(computations.compute(attempt, scope))
+          .ifPresentOrElse(
+              outcome -> ended(attempt, outcome.kind(), outcome.status()),
+              () ->
+                  LOG.info("Dropped its outcome: the job was cancelled, or another worker has it"));
     }
   }
 
@@ -70,7 +70,7 @@ record Runner(Computations computations, Endings endings, MeterRegistry meters) 
       if (Trouble.behind(failure).isPresent()) {
         LOG.warn("Handing it back: {}", failure.toString());
         Thread.sleep(PAUSE.toMillis());
-        patiently(Executors.callable(() -> endings.handBack(attempt.claim(), false)));
+        patiently(Executors.callable(() -> endings.handBack(attempt.claim(), Setback.INTERRUPTED)));
       } else {
         Fault why = Problems.of(failure).map(Runner::fault).orElseGet(() -> bug(failure));
         if (patiently(() -> endings.fail(attempt.claim(), why))) {

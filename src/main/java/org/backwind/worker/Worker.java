@@ -10,12 +10,13 @@ import com.github.kagkarlsson.scheduler.task.TaskInstance;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.backwind.database.Notifications;
 import org.backwind.database.Notifications.Event;
@@ -24,6 +25,7 @@ import org.backwind.node.Settings;
 import org.backwind.queue.Admission;
 import org.backwind.queue.Claim;
 import org.backwind.queue.Memory;
+import org.backwind.queue.Setback;
 import org.backwind.queue.TaskQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,11 +42,14 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final int MISSED_HEARTBEATS = 5;
   private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(250);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
   private static final Duration ANNOUNCE_INTERVAL = Duration.ofSeconds(15);
 
   private final String name = UUID.randomUUID().toString();
   private final ScheduledExecutorService ticker =
       Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("progress-"));
+  private final Object claiming = new Object();
+  private final AtomicBoolean retriesDue = new AtomicBoolean();
   private final TaskQueue queue;
   private final Admission admission;
   private final InversionTable inversions;
@@ -54,6 +59,7 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
   private final Slots slots;
   private final Scheduler scheduler;
   private volatile Instant connectedAt = Instant.now();
+  private volatile boolean tasksMayWait;
   private volatile boolean running;
 
   Worker(
@@ -71,7 +77,7 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
     this.runner = runner;
     this.endings = endings;
     this.settings = settings;
-    slots = new Slots(queue, name, settings.workers(), Memory.available(settings));
+    slots = new Slots(queue, name, settings.workers(), Memory.available(settings), this::evict);
     var task =
         Tasks.custom(TaskQueue.TASK_NAME, Attempt.class)
             .onDeadExecution((dead, operations) -> onDead(dead.getExecution()))
@@ -82,7 +88,7 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
             .jdbcCustomization(new Picker())
             .threads(slots.threads())
             .pollUsingLockAndFetch(0.5, 1)
-            .pollingInterval(Duration.ofSeconds(1))
+            .pollingInterval(POLL_INTERVAL)
             .heartbeatInterval(settings.heartbeat())
             .missedHeartbeatsLimit(MISSED_HEARTBEATS)
             .shutdownMaxWait(Duration.ofSeconds(2))
@@ -100,11 +106,9 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
     public List<Execution> lockAndFetchSingleStatement(
         JdbcTaskRepositoryContext context, Instant now, int limit, boolean byPriority) {
       // One at a time, so that a failure in a later claim cannot strand an earlier one.
-      synchronized (slots) {
+      synchronized (claiming) {
         try {
-          return running
-              ? slots.claimNext().map(a -> execution(a, now)).stream().toList()
-              : List.of();
+          return running ? claim().map(a -> execution(a, now)).stream().toList() : List.of();
         } catch (DataAccessException e) {
           LOG.warn("Cannot take tasks: {}", e.getMostSpecificCause().getMessage());
           return List.of();
@@ -112,9 +116,16 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
       }
     }
 
+    private Optional<Attempt> claim() {
+      tasksMayWait = true;
+      Optional<Attempt> retry = retriesDue.getAndSet(false) ? slots.claimRetry() : Optional.empty();
+      return retry.or(slots::claimNext);
+    }
+
     private Execution execution(Attempt attempt, Instant now) {
-      scheduler.triggerCheckForDueExecutions();
       Claim claim = attempt.claim();
+      tasksMayWait = !claim.last();
+      pollIfTasksMayWait();
       var instance = new TaskInstance<>(TaskQueue.TASK_NAME, claim.id(), attempt);
       return new Execution(
           now, instance, true, name, null, null, claim.deaths(), now, claim.token());
@@ -123,13 +134,29 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
 
   private CompletionHandler<Attempt> execute(Attempt attempt) {
     try {
+      slots.awaitRoom(attempt);
       runner.run(attempt);
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
     } finally {
       slots.release(attempt);
-      scheduler.triggerCheckForDueExecutions();
+      pollIfTasksMayWait();
     }
     // The task's row went in the transaction that stored its outcome.
     return (complete, operations) -> {};
+  }
+
+  /** A task that joins an empty queue sets off a poll by its own notification. */
+  private void pollIfTasksMayWait() {
+    if (tasksMayWait) {
+      scheduler.triggerCheckForDueExecutions();
+    }
+  }
+
+  /** If the database is away, the missing heartbeats hand the task back in the end. */
+  private void evict(Attempt attempt, Setback why) {
+    attempt.canceller().cancel();
+    quietly(() -> endings.handBack(attempt.claim(), why)).run();
   }
 
   private void onDead(Execution execution) {
@@ -168,7 +195,7 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
   private void check(Attempt attempt) {
     Claim claim = attempt.claim();
     if (!queue.isHeld(claim)) {
-      attempt.stop();
+      attempt.canceller().cancel();
     } else if (claim.task().isSolve()) {
       inversions.report(claim.task().inversion(), attempt.progress());
     }
@@ -182,6 +209,8 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
     every(
         PROGRESS_INTERVAL,
         () -> slots.running().stream().filter(a -> a.seconds() > 0.1).forEach(this::check));
+    every(PROGRESS_INTERVAL, slots::endTrials);
+    every(POLL_INTERVAL, () -> retriesDue.set(true));
     scheduler.start();
   }
 
@@ -189,13 +218,13 @@ final class Worker implements SmartLifecycle, Notifications.Listener {
   @Override
   public void stop() {
     List<Attempt> attempts;
-    synchronized (slots) {
+    synchronized (claiming) {
       running = false;
-      attempts = new ArrayList<>(slots.running());
+      attempts = slots.running();
     }
     ticker.shutdown();
-    attempts.forEach(Attempt::stop);
-    attempts.forEach(attempt -> quietly(() -> endings.handBack(attempt.claim(), false)).run());
+    attempts.forEach(attempt -> attempt.canceller().cancel());
+    attempts.forEach(attempt -> evict(attempt, Setback.INTERRUPTED));
     quietly(() -> admission.retire(name)).run();
     scheduler.stop();
   }

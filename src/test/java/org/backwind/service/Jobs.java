@@ -23,6 +23,15 @@ final class Jobs {
       """
           .formatted("2,4,".repeat(50_000));
 
+  /** Looks as quick as a small sampled job, since its cost is hidden in an expression. */
+  static final String SLOWER_THAN_IT_LOOKS =
+      """
+      {"priors": {"x": {"distribution": "lognormal", "mean": 1, "sd": 1}}, "data": {"y": [%s3]},
+       "logLikelihood": ["-log(1 + sqrt(1 + exp(log(1 + (y - x)^2))))"],
+       "sampling": {"seed": 7, "targetEss": 8000}}
+      """
+          .formatted("2,4,".repeat(50_000));
+
   private Jobs() {}
 
   static String exact(String sensitivity) {

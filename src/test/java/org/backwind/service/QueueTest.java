@@ -2,12 +2,15 @@ package org.backwind.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.backwind.queue.Claim;
 import org.backwind.queue.Memory;
 import org.backwind.queue.Room;
+import org.backwind.queue.Setback;
 import org.backwind.queue.Task;
 import org.backwind.queue.TaskQueue;
 import org.backwind.worker.Endings;
@@ -21,10 +24,8 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class QueueTest {
   private static final Memory PLENTY = Memory.inHeap(Long.MAX_VALUE);
-  private static final Room IDLE =
-      new Room(true, true, Memory.inHeap(100), Memory.inHeap(100), true);
-  private static final Room BUSY =
-      new Room(true, true, new Memory(100, 40), Memory.inHeap(100), false);
+  private static final Room IDLE = new Room(true, Memory.inHeap(100), Memory.inHeap(100), true);
+  private static final Room BUSY = new Room(true, new Memory(100, 40), Memory.inHeap(100), false);
 
   private final Service service = Service.start(Databases.create(), "--backwind.workers=0");
   private final TaskQueue queue = service.context().getBean(TaskQueue.class);
@@ -42,11 +43,15 @@ class QueueTest {
   }
 
   private Task add(String owner, long memory, boolean quick) {
+    return add(owner, memory, quick ? 1 : 2 * Task.QUICK_OPERATIONS);
+  }
+
+  private Task add(String owner, long memory, double operations) {
     UUID id = UUID.randomUUID();
     jdbc.sql("insert into inversions (id, owner, memory_bytes) values (?, ?, 0)")
         .params(id, owner)
         .update();
-    Task task = new Task(id, Task.RESULT, owner, Memory.inHeap(memory), quick);
+    Task task = new Task(id, Task.RESULT, owner, Memory.inHeap(memory), operations);
     queue.add(task);
     return task;
   }
@@ -83,10 +88,34 @@ class QueueTest {
   }
 
   @Test
+  void trialsGoToTheLeastTriedSmallestAndNewest() {
+    Task tried = add("a", 1, 1.0);
+    queue.handBack(claim(IDLE), Setback.OUTLASTED_TRIAL);
+    Task small = add("a", 1, 10.0);
+    Task older = add("a", 1, 1000.0);
+    Task newer = add("a", 1, 1000.0);
+    add("a", 1, false);
+    add("a", 60, true);
+
+    assertThat(trial(1, Duration.ofHours(1), 1)).as("too large").isEmpty();
+    assertThat(trial(1e20, Duration.ZERO, 0)).as("too old").isEmpty();
+    assertThat(trial(1e20, Duration.ofHours(1), 0)).contains(small);
+    assertThat(trial(1e20, Duration.ZERO, 2)).contains(newer);
+    assertThat(trial(1e20, Duration.ZERO, 1)).contains(older);
+    assertThat(trial(1e20, Duration.ofHours(1), 1)).isEmpty();
+    assertThat(trial(1e20, Duration.ZERO, 2)).contains(tried);
+    assertThat(trial(1e20, Duration.ofHours(1), 3)).as("long, or short of memory").isEmpty();
+  }
+
+  private Optional<Task> trial(double operations, Duration recent, int trials) {
+    return queue.claimForTrial("test", BUSY, operations, recent, trials).map(Claim::task);
+  }
+
+  @Test
   void aJobWhoseWorkerDiedRunsAloneAndFailsAtTheThirdDeath() {
     String path = Client.pathOf(service.anonymous().submit(Jobs.EXACT));
-    Room idle = new Room(true, true, PLENTY, PLENTY, true);
-    Room busy = new Room(true, true, PLENTY, PLENTY, false);
+    Room idle = new Room(true, PLENTY, PLENTY, true);
+    Room busy = new Room(true, PLENTY, PLENTY, false);
     for (int deaths = 0; deaths < 3; deaths++) {
       assertThat(service.anonymous().status(path)).isEqualTo("queued");
       Claim claim = claim(idle);

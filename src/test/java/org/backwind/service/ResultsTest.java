@@ -99,9 +99,12 @@ class ResultsTest {
   }
 
   @Test
-  void diagnosticsComeOnRequest() {
-    String job = withSites(Jobs.EXACT);
-    Reply reply = alice.waiting().get(alice.solve(job) + "/diagnostics").expect(200);
+  void diagnosticsComeOnRequestAndAreKept() {
+    String path = alice.solve(withSites(Jobs.EXACT));
+    Reply reply = alice.get(path + "/diagnostics").expect(200);
     assertThat(reply.json().path("sites").propertyNames()).containsExactly("north", "south");
+    String kept = "artifacts where name = 'diagnostics.json' and inversion_id = '%s'";
+    assertThat(Service.shared().count(kept.formatted(Client.idOf(path)))).isOne();
+    assertThat(alice.get(path + "/diagnostics").expect(200).body()).isEqualTo(reply.body());
   }
 }

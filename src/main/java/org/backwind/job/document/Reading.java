@@ -108,6 +108,7 @@ public final class Reading {
           "needs %d numbers in memory, on top of %d; the limit is %d"
               .formatted(count, claimed, limits.maxValues()));
     }
+    limits.onClaim().accept(count);
     claimed += count;
   }
 
