@@ -37,6 +37,7 @@ public final class Conditioning {
   private final Layout layout;
   private final Support support;
   private final List<Map<String, double[]>> probes;
+  private final Zeros zeros;
   private final Deque<Solution> solutions = new ArrayDeque<>();
   private final List<Equation.Level> levels = new ArrayList<>();
   private final Set<Condition> walls = new LinkedHashSet<>();
@@ -77,6 +78,8 @@ public final class Conditioning {
     walls.addAll(linear.unsolved());
     List<Equation> sums = new ArrayList<>(linear.sums());
     this.probes = equations.isEmpty() && sums.isEmpty() ? List.of() : probes.get();
+    // The first probe is the priors' centre, where a continuous factor may be exactly zero.
+    zeros = new Zeros(model, layout, this.probes.stream().skip(1).toList());
     while (!equations.isEmpty() || !sums.isEmpty()) {
       solveLast(equations, sums, linear.fixed().keySet());
     }
@@ -158,11 +161,12 @@ public final class Conditioning {
     String name = "solution " + solutions.size();
     for (Solution candidate :
         Isolation.solutions(
-            equation.side(), equation.target(), taken, layout, probes.get(0), name)) {
+            equation.side(), equation.target(), taken, layout, zeros, probes.get(0), name)) {
       double share = feasibleShare(candidate, equation);
-      boolean smooth = share == 1 && candidate.branches().isEmpty();
+      boolean smooth =
+          candidate.branches().isEmpty() ? share == 1 : partsOutwards(candidate, equation);
       double score = share - 1e-3 * candidate.branches().size() - 1e-4 / candidate.pivots().length;
-      if ((smooth || linear || (!equation.optional() && !losesRoots(candidate, equation)))
+      if ((smooth || linear || !equation.optional())
           && states * states(candidate.branches()) <= MOST_STATES
           && score > bestScore) {
         best = candidate;
@@ -173,27 +177,28 @@ public final class Conditioning {
   }
 
   /**
-   * Whether the pivots drop out of an exact condition over part of the prior, as x does from {@code
-   * leak * x + y}, where the condition may hold all the same. The solution would leave that part
-   * out of the posterior.
+   * Whether an inequality such as {@code abs(x - y) > 1} has roots that part as its level grows,
+   * and so never meet. As a wall it would leave a gap that the chains seldom cross.
    */
-  private boolean losesRoots(Solution solution, Equation equation) {
-    int elements = Slopes.support(Slopes.of(equation.side(), layout)).size();
-    boolean others = elements > solution.pivots().length;
-    // The first probe is the priors' centre, where a continuous factor may be exactly zero too.
-    for (Map<String, double[]> probe : probes.subList(1, probes.size())) {
-      Map<String, double[]> values = new HashMap<>(probe);
-      solution.branches().forEach(branch -> values.put(branch.name(), new double[branch.size()]));
-      double[] target = Expressions.evaluate(solution.target(), values);
-      double[] logJacobian = Expressions.evaluate(solution.logJacobian(), values);
-      boolean dropsOut =
-          Arrays.stream(target).anyMatch(Double::isInfinite)
-              || Arrays.stream(logJacobian).anyMatch(term -> term == Double.POSITIVE_INFINITY);
-      if (dropsOut && (others || Arrays.stream(target).anyMatch(Double::isNaN))) {
-        return true;
+  private boolean partsOutwards(Solution solution, Equation equation) {
+    if (!equation.optional()
+        || Slopes.support(Slopes.of(equation.side(), layout)).size() > solution.pivots().length) {
+      return false;
+    }
+    Map<String, double[]> values = new HashMap<>(probes.get(0));
+    solution.branches().forEach(branch -> values.put(branch.name(), new double[branch.size()]));
+    // An outer limit would leave no root at the greatest level, and an idle one none at the least.
+    for (double level : new double[] {Double.MIN_NORMAL, Double.MAX_VALUE / 2}) {
+      for (Equation.Level each : equation.levels()) {
+        double[] same = new double[each.variable().size()];
+        Arrays.fill(same, level);
+        values.put(each.variable().name(), same);
+      }
+      if (Arrays.stream(Expressions.evaluate(solution.target(), values)).anyMatch(Double::isNaN)) {
+        return false;
       }
     }
-    return false;
+    return true;
   }
 
   private double feasibleShare(Solution solution, Equation equation) {

@@ -28,6 +28,7 @@ final class Isolation {
   private static final int MOST_SOLUTIONS = 64;
 
   private final Layout layout;
+  private final Zeros zeros;
   private final Map<String, double[]> typical;
   private final String name;
   private final List<Solution> found = new ArrayList<>();
@@ -36,8 +37,9 @@ final class Isolation {
   private record Path(
       Expression target, Expression logJacobian, Set<Integer> taken, List<Variable> branches) {}
 
-  private Isolation(Layout layout, Map<String, double[]> typical, String name) {
+  private Isolation(Layout layout, Zeros zeros, Map<String, double[]> typical, String name) {
     this.layout = layout;
+    this.zeros = zeros;
     this.typical = typical;
     this.name = name;
   }
@@ -53,9 +55,10 @@ final class Isolation {
       Expression target,
       Set<Integer> taken,
       Layout layout,
+      Zeros zeros,
       Map<String, double[]> typical,
       String name) {
-    Isolation search = new Isolation(layout, typical, name);
+    Isolation search = new Isolation(layout, zeros, typical, name);
     Expression zero = Expressions.constant(0);
     search.visit(side, new Path(Expressions.repeat(target, side.size()), zero, taken, List.of()));
     return search.found;
@@ -91,7 +94,7 @@ final class Isolation {
     for (int k = 0; k < node.arguments().size(); k++) {
       Expression argument = node.arguments().get(k);
       Inverse inverse = argument.size() == node.size() ? Inverse.of(node, k, path.target) : null;
-      if (inverse == null) {
+      if (inverse == null || losesRoots(node, k, path.target)) {
         continue;
       }
       Set<Integer> taken = new HashSet<>(path.taken);
@@ -112,6 +115,25 @@ final class Isolation {
           argument,
           new Path(value, Expressions.subtract(path.logJacobian, logSlope), taken, branches));
     }
+  }
+
+  /**
+   * Whether the argument drops out over part of the prior, as x does from {@code leak * x + y},
+   * where the equation may hold all the same. Solving for it would leave that part out of the
+   * posterior. So would the positive root alone, under an exponent that can be a whole number.
+   */
+  private boolean losesRoots(Elementwise node, int argument, Expression target) {
+    Expression other = node.arguments().get(node.arguments().size() - 1 - argument);
+    if (node.function() == Operator.POWER) {
+      Expression lessOne = Expressions.subtract(other, Expressions.constant(1));
+      return argument == 0
+          ? zeros.hasSteps(other)
+          : zeros.canRestAtZero(Expressions.multiply(other, lessOne));
+    }
+    boolean scaled =
+        node.function() == Operator.MULTIPLY
+            || (node.function() == Operator.DIVIDE && argument == 1);
+    return scaled && zeros.canRestAtZero(other) && zeros.canReachZero(target);
   }
 
   /** Solves Σ wⱼ vⱼ = target for a single vⱼ. */

@@ -6,7 +6,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
@@ -17,6 +16,7 @@ import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.conditioning.Conditioning;
+import org.backwind.model.conditioning.DiscreteStates;
 import org.backwind.model.conditioning.Support;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
@@ -184,24 +184,7 @@ public final class Space {
 
   /** Every joint state of the discrete variables. */
   List<Map<String, double[]>> states() {
-    Layout layout = Layout.of(discrete);
-    int[] radix =
-        IntStream.range(0, layout.size())
-            .map(e -> layout.owner(e).prior().parameters().get(0).size())
-            .toArray();
-    List<Map<String, double[]>> states = new ArrayList<>();
-    for (int number = 0; number < Arrays.stream(radix).reduce(1, Math::multiplyExact); number++) {
-      Map<String, double[]> state = new HashMap<>();
-      int rest = number;
-      for (int e = 0; e < radix.length; e++) {
-        Variable owner = layout.owner(e);
-        state.computeIfAbsent(owner.name(), name -> new double[owner.size()])[layout.position(e)] =
-            rest % radix[e];
-        rest /= radix[e];
-      }
-      states.add(state);
-    }
-    return states;
+    return DiscreteStates.of(discrete);
   }
 
   /** Whether the density may be infinite at the edge of its support, as where two roots meet. */

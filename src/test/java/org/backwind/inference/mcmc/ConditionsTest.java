@@ -119,6 +119,16 @@ class ConditionsTest {
   }
 
   @Test
+  void weighsBothSidesOfAGap() {
+    DoubleUnaryOperator outside = x -> Math.abs(x) > 2 ? normal(x, 1, 1) : 0;
+    Sampled.of(job(NORMALS, "'x^2 > 4'", "below: 'x < 0'"))
+        .hasMean("below", expectation(x -> x < 0 ? 1 : 0, outside, -10, 10));
+    DoubleUnaryOperator apart = d -> Math.abs(d - 1.05) > 20 ? normal(d, 1, Math.sqrt(2)) : 0;
+    Sampled.of(job(NORMALS, "'abs(x - y - 1.05) > 20'", "below: 'x < y'"))
+        .hasMean("below", expectation(d -> d < 0 ? 1 : 0, apart, -25, 25));
+  }
+
+  @Test
   void takesAnyOtherInequalityAsAWall() {
     Sampled.of(
             job("x: {distribution: 'normal', mean: 0, sd: 1, size: 3}", "'max(x) < -2'", "z: 'x'"))
@@ -167,6 +177,57 @@ class ConditionsTest {
         leak: {distribution: 'categorical', probabilities: [0.5, 0.5], size: 2},
         rate: {distribution: 'exponential', mean: 1, size: 2}""";
     assertThatThrownBy(() -> Sampled.of(job(priors, "'sum(leak * rate) == 1'", "z: 'leak'")))
+        .isInstanceOf(ModelException.class)
+        .hasMessageContaining("c ~ normal(f, sd)");
+  }
+
+  /** With the gate shut y is 1, which has the density 1/2. With it open y is 1 − 1/x or 1 − x. */
+  @ParameterizedTest
+  @CsvSource({
+    "leak[0] / x, leak[0], 0.5",
+    "leak[0] * x, leak[0], 0.5",
+    "(sum(leak) > 0) * x, sum(leak) > 0, 0.984375",
+    "(z < 2) / x, z < 2, 0.9772498680518208"
+  })
+  void keepsTheStatesInWhichATermIsOff(String term, String gate, double prior) {
+    String priors =
+        """
+        leak: {distribution: 'categorical', probabilities: [0.5, 0.5], size: 6},
+        z: {distribution: 'normal', mean: 0, sd: 1},
+        x: {distribution: 'lognormal', logMean: 0, logSd: 1},
+        y: {distribution: 'uniform', lower: 0, upper: 2}""";
+    // Either way the open gate needs its term below 1, which has the probability 1/2.
+    Sampled.of(job(priors, "'" + term + " + y == 1'", "open: '" + gate + "'"))
+        .hasMean("open", prior / 2 / (prior / 2 + 1 - prior));
+  }
+
+  @Test
+  void keepsSuchAStateUnderAnInequality() {
+    String priors = "leak: {distribution: 'categorical', probabilities: [0.5, 0.5]}, " + NORMALS;
+    // 1/x < 1 unless x lies between 0 and 1.
+    double holds = 1 - 0.3413447460685429;
+    Sampled.of(job(priors, "'leak / x < 1'", "z: 'leak'")).hasMean("z", holds / (1 + holds));
+  }
+
+  @Test
+  void solvesForATermThatIsOffOnlyWhereTheConditionFails() {
+    String priors =
+        "leak: {distribution: 'categorical', probabilities: [0.3, 0.3, 0.4]}, " + EXPONENTIALS;
+    // Given the state k, the product has the density ∫ exp(−x − 1/(k·x)) / (k·x) dx at 1.
+    DoubleUnaryOperator one = x -> 0.3 * Math.exp(-x - 1 / x) / x;
+    DoubleUnaryOperator two = x -> 0.4 * Math.exp(-x - 0.5 / x) / (2 * x);
+    DoubleUnaryOperator both = x -> one.applyAsDouble(x) + two.applyAsDouble(x);
+    Sampled.of(job(priors, "'leak * x * y == 1'", "z: 'leak == 1'"))
+        .hasMean(
+            "z", expectation(x -> one.applyAsDouble(x) / both.applyAsDouble(x), both, 0.01, 40));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"x^(leak + 1) == 2", "leak / x + (1 - leak) / y == 1", "leak^x + y^leak == 2"})
+  void refusesWhenEveryPivotLosesAStateOrARoot(String condition) {
+    String priors = "leak: {distribution: 'categorical', probabilities: [0.5, 0.5]}, " + NORMALS;
+    assertThatThrownBy(() -> Sampled.of(job(priors, "'" + condition + "'", "z: 'leak'")))
         .isInstanceOf(ModelException.class)
         .hasMessageContaining("c ~ normal(f, sd)");
   }
