@@ -52,7 +52,7 @@ def test_arviz_sees_the_same_chains(sampled: bw.Result) -> None:
 
 def test_queries(client: bw.Client, exact: bw.Result) -> None:
     mean, covariance = P.posterior()
-    weights = np.random.default_rng().normal(size=4)
+    weights = np.random.default_rng(1).normal(size=4)
     answer = exact.query(totals={"t": {"weights": {"flux": weights}}}, quantities={"q": "2 * all"})
     assert_allclose(answer["t"].sd ** 2, weights @ covariance @ weights)
     assert_allclose(answer["q"].mean, 2 * mean.sum())

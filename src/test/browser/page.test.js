@@ -150,7 +150,7 @@ test('the list shows progress, and cancels and deletes', async (t) => {
 });
 
 test('an unconverged report says so first', async (t) => {
-  const page = await reportOf(t, laborious('Cut short', { maxSeconds: 1 }));
+  const page = await reportOf(t, laborious('Cut short', { maxSeconds: 0.1 }));
   assert.match(await page.getByRole('alert').textContent(), /did not converge/);
 });
 

@@ -14,14 +14,8 @@ final class Jobs {
   static final double MEAN = 3;
   static final double VARIANCE = 1 / 3.0;
 
-  /** Takes many minutes, and little memory. */
-  static final String ENDLESS =
-      """
-      {"sensitivity": {"x": 1}, "observations": {"values": [%s3], "sd": 1, "degreesOfFreedom": 4},
-       "priors": {"x": {"distribution": "lognormal", "mean": 1, "sd": 1}},
-       "sampling": {"seed": 7, "targetEss": 50000}}
-      """
-          .formatted("2,4,".repeat(50_000));
+  /** Takes billions of logarithms, whatever the sampler, and little memory. */
+  static final String ENDLESS = laborious(100_000, 50_000);
 
   /** Looks as quick as a small sampled job, since its cost is hidden in an expression. */
   static final String SLOWER_THAN_IT_LOOKS =
@@ -58,6 +52,16 @@ final class Jobs {
          "sampling": {"seed": 7, "targetEss": %d}}
         """
         .formatted(targetEss);
+  }
+
+  /** Every gradient costs a logarithm for each of about so many rows. */
+  static String laborious(int rows, int targetEss) {
+    return """
+        {"sensitivity": {"x": 1}, "observations": {"values": [%s3], "sd": 1, "degreesOfFreedom": 4},
+         "priors": {"x": {"distribution": "lognormal", "mean": 1, "sd": 1}},
+         "sampling": {"seed": 7, "targetEss": %d}}
+        """
+        .formatted("2,4,".repeat(rows / 2), targetEss);
   }
 
   /** A job with many unknowns and one observation. */

@@ -12,8 +12,8 @@ import tools.jackson.databind.JsonNode;
 /** An API node, and worker processes to which things happen in mid-solve. */
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "needs POSIX signals")
 class WorkerFaultsTest {
-  /** Samples for a second or two. */
-  private static final String JOB = Jobs.sampled(100_000);
+  /** Long enough for a signal to arrive in mid-solve. */
+  private static final double LEAST_SECONDS = 2;
 
   @Test
   void aJobEndsOnceWithTheSameAnswerWhateverHappensToItsWorker() throws Exception {
@@ -21,16 +21,26 @@ class WorkerFaultsTest {
       Service api = running.add(Service.start(Databases.create(), "--backwind.workers=0"));
       Client client = api.anonymous();
       Node first = running.add(worker(api));
-      JsonNode undisturbed = result(client, client.solve(JOB)).path("variables");
+      String job;
+      JsonNode whole;
+      // The first job only warms the worker. Then the rows double until one is long enough.
+      client.solve(Jobs.laborious(100, 4000));
+      int rows = 100;
+      do {
+        job = Jobs.laborious(rows, 20_000);
+        whole = result(client, client.solve(job));
+        rows *= 2;
+      } while (whole.at("/provenance/solveSeconds").asDouble() < LEAST_SECONDS);
+      JsonNode undisturbed = whole.path("variables");
 
-      String paused = Client.pathOf(client.submit(JOB));
+      String paused = Client.pathOf(client.submit(job));
       client.untilComputing(paused);
       first.signal("STOP");
       Node second = running.add(worker(api));
       JsonNode takenOver = result(client, paused);
       assertThat(takenOver.path("variables")).isEqualTo(undisturbed);
 
-      String killed = Client.pathOf(client.submit(JOB));
+      String killed = Client.pathOf(client.submit(job));
       client.untilComputing(killed);
       second.kill();
       first.signal("CONT");

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Posteriors for tests, and short ways into their results. */
 public final class Solved {
-  public static final Sampling SAMPLING = new Sampling(1, 1000, 60, null);
+  public static final Sampling SAMPLING = new Sampling(1, 1000, 600, null);
   public static final int DRAWS = 4000;
 
   private Solved() {}
