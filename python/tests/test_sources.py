@@ -54,6 +54,29 @@ def test_grids_and_units_are_aligned(footprint: xr.DataArray, flux: xr.DataArray
     assert_allclose(grid["fields"]["flux"]["priorFlux"], FLUX, rtol=1e-9)
 
 
+@pytest.mark.parametrize("lon", [LON % 360, (LON + 360) % 360 - 180])
+def test_a_grid_may_cross_the_seam_of_its_longitudes(client: bw.Client, lon: Any) -> None:
+    flux = FLUX.assign_coords(lon=lon % 360)
+    sensitivity, grid = bw.from_footprints(FOOTPRINT.assign_coords(lon=lon), flux, basis=7)
+    assert_allclose(sensitivity.sum("region"), SIGNAL, rtol=1e-9)
+    result = client.invert(
+        sensitivity={"flux": sensitivity},
+        observations={"sd": 1},
+        priors={"flux": bw.Normal(1, 1)},
+        grid=grid,
+    )
+    assert_allclose(result.summary("countries")["priorMean"], KG_PER_YEAR.sum())
+
+
+def test_the_sea_is_no_country() -> None:
+    countries = xr.Dataset({"country": EAST - 1, "name": ("index", ["East", "Elsewhere"])})
+    found = bw.from_footprints(FOOTPRINT, FLUX, countries=countries).grid["countries"]
+    assert list(found["labels"]) == ["East"]
+    assert_allclose(found["fractions"], [EAST])
+    with pytest.raises(ValueError, match="count from 0"):
+        bw.from_footprints(FOOTPRINT, FLUX, countries=countries.assign(country=EAST + 1))
+
+
 def test_regions_are_finest_where_the_signal_is() -> None:
     flux = FLUX.copy(data=np.where(np.arange(48).reshape(6, 8) == 19, 1e-6, 1e-9))
     basis = bw.from_footprints(FOOTPRINT, flux, basis=8).grid["fields"]["flux"]["basis"].values

@@ -26,8 +26,21 @@ def standard(array: xr.DataArray, name: str, *, other: str = "time") -> xr.DataA
     if any(array.sizes[dim] > 1 for dim in extra):
         raise ValueError(f"{name} has the dimensions {extra} too: select or sum along them")
     array = array.squeeze(extra, drop=True).transpose(..., "lat", "lon")
+    array = array.assign_coords(lon=_unbroken(array["lon"].values))
     unsorted = [dim for dim, index in array.indexes.items() if not index.is_monotonic_increasing]
     return array.sortby([dim for dim in unsorted if dim in _NAMES]) if unsorted else array
+
+
+def _unbroken(lon: NDArray[Any]) -> NDArray[Any]:
+    """Longitudes that do not jump where a regional grid crosses the date line, or Greenwich."""
+    rising = np.sort(lon)
+    gaps = np.diff(rising)
+    widest = int(gaps.argmax())
+    if gaps[widest] <= 2 * max(360 - (rising[-1] - rising[0]), np.median(gaps)):
+        return lon
+    if rising[0] < 0:
+        return np.where(lon <= rising[widest], lon + 360, lon)
+    return np.where(lon > rising[widest], lon - 360, lon)
 
 
 def overlaps(source: xr.DataArray, target: xr.DataArray, name: str) -> list[NDArray[Any]]:

@@ -198,8 +198,16 @@ def _countries(source: Source | None, target: xr.DataArray) -> dict[str, Any]:
     shares = _grids.overlaps(mask, target, "countries")
     lat, lon = (share.any(axis=0) for share in shares)
     values, shares = mask.values[np.ix_(lat, lon)], [shares[0][:, lat], shares[1][:, lon]]
-    present = np.unique(values[np.isfinite(values)]).astype(int)
+    # A cell that is missing or negative, as the sea often is, lies in no country.
+    present = np.unique(values[values >= 0]).astype(int)
     named = isinstance(data, xr.Dataset) and "name" in data
+    if not present.size:
+        raise ValueError("countries has no country under the footprints")
+    if named and mask.max() >= data["name"].size:
+        raise ValueError(
+            f"countries goes up to {int(mask.max())}, but has {data['name'].size} names: "
+            "its numbers must count from 0"
+        )
     return {
         "fractions": np.stack([_grids.average(values == k, shares) for k in present]).clip(0, 1),
         "labels": (data["name"].values[present] if named else present).astype(str),
