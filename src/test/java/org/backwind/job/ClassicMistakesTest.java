@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.backwind.job.Faults.assertOnly;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -19,7 +20,11 @@ class ClassicMistakesTest {
   private static final String LOGNORMAL = "{distribution: 'lognormal', mean: 1, sd: 1}";
 
   private final Random random = new Random(1);
-  private final double[] flux = random.doubles(ROWS * REGIONS, 0, 3).toArray();
+  private final double[] flux =
+      random
+          .doubles(ROWS, 0.1, 6)
+          .flatMap(weather -> random.doubles(REGIONS, 0, weather))
+          .toArray();
   private final double[] boundary = random.doubles(ROWS, 1890, 1910).toArray();
   private final double[] values =
       IntStream.range(0, ROWS)
@@ -62,6 +67,7 @@ class ClassicMistakesTest {
     "1, 1e-3, 1, /sensitivity/boundary, multiplied by 1000",
     "1, 1e3, 1, /sensitivity/boundary, multiplied by 0.001",
     "1e-9, 1, 1, /sensitivity/flux, times as strongly",
+    "1e-3, 1, 1, /sensitivity/flux, times as strongly",
     "1e3, 1, 1, /sensitivity/flux, multiplied by 0.001",
     "1e9, 1, 1, /sensitivity/flux, multiplied by 1e-9",
     "1, 1, 1e3, /observations/values, values are multiplied by 0.001",
@@ -74,6 +80,36 @@ class ClassicMistakesTest {
     assertOnly(Faults.of(job(LOGNORMAL, ""), files), pointer, cause);
     assertThat(TestJobs.read(job(LOGNORMAL, ", allowMismatch: true"), files).model().variables())
         .hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{distribution: 'normal', mean: 1, sd: 2}",
+        "{distribution: 'normal', mean: 1, sd: 1, lower: 0}",
+        "{distribution: 'normal', mean: 1, sd: 0.5, correlation: [{identity: 20}]}",
+        "{distribution: 'exponential', mean: 1}"
+      })
+  void aBackgroundHidesNoFactorOfAThousand(String prior) {
+    assertOnly(Faults.of(job(prior, ""), files(1e3, 1, 1)), "/sensitivity/flux", "other units");
+    assertOnly(Faults.of(job(prior, ""), files(1e-3, 1, 1)), "/sensitivity/flux", "other units");
+    for (double inventory : new double[] {0.05, 10}) {
+      assertThat(TestJobs.read(job(prior, ""), files(inventory, 1, 1)).model().variables())
+          .hasSize(3);
+    }
+  }
+
+  @Test
+  void aMinorSourceMayShareItsPatternWithAMajorOne() {
+    String job =
+        """
+        {sensitivity: {flux: {file: 'flux'}, minor: {file: 'minor'}, boundary: {file: 'boundary'}},
+         observations: {values: {file: 'y'}, sd: 3},
+         priors: {flux: {distribution: 'lognormal', mean: 0.3, sd: 0.3}, minor: %s,
+                  boundary: {distribution: 'normal', mean: 1, sd: 0.02}}}""";
+    var files = new HashMap<>(files(1, 1, 1));
+    files.put("minor", times(flux, 1e-4));
+    assertThat(TestJobs.read(job.formatted(LOGNORMAL), files).model().variables()).hasSize(3);
   }
 
   @Test

@@ -34,10 +34,7 @@ public final class Mismatch {
   /** So large an excess is reported even if a prior reaches zero in its tail. */
   private static final double ABSURD = 1e5;
 
-  /** A correlation of this many standard errors is no accident. */
-  private static final double CLEAR_PATTERN = 4;
-
-  private static final String WAIVER = ". If this is meant, set observations.allowMismatch";
+  static final String WAIVER = ". If this is meant, set observations.allowMismatch";
 
   /** A factor explains the miss if it leaves no more than this share of the values. */
   private static final double CLOSE_FIT = 0.25;
@@ -56,6 +53,7 @@ public final class Mismatch {
   private final int[] rows;
   private final double[] y;
   private final double observed;
+  private final PriorSignal near;
   private final List<Part> parts;
   private final double[] predicted;
 
@@ -66,11 +64,11 @@ public final class Mismatch {
     this.rows = rows;
     y = Arrays.stream(rows).mapToDouble(row -> observations.values()[row]).toArray();
     observed = typical(i -> y[i]);
-    PriorSignal medians = new PriorSignal(model, observations, rows, 0.5);
-    parts = medians.parts();
+    near = new PriorSignal(model, observations, rows, ONE_SD);
+    parts = near.parts();
     predicted =
         IntStream.range(0, rows.length)
-            .mapToDouble(i -> medians.sum(part -> part.centre()[i]))
+            .mapToDouble(i -> near.sum(part -> part.centre()[i]))
             .toArray();
   }
 
@@ -95,42 +93,22 @@ public final class Mismatch {
     double sd = typical(i -> observations.errors().sd()[rows[i]]);
     if (miss > ERROR_SDS * sd && miss > observed / 2) {
       Repair repair = repair();
-      PriorSignal near = new PriorSignal(model, observations, rows, ONE_SD);
-      PriorSignal far = new PriorSignal(model, observations, rows, FAR_TAIL);
-      if (gross(repair, near, far) || (repair != null && vanished(repair, near, far))) {
+      PriorSignal far = far();
+      if (gross(repair, far) || (repair != null && vanished(repair, far))) {
         report(repair);
         return;
       }
     }
-    double[] residuals =
-        IntStream.range(0, y.length).mapToDouble(i -> y[i] - predicted[i]).toArray();
-    for (int t = 0; t < observations.terms().size(); t++) {
-      checkFaint(t, residuals, miss);
+    if (rows.length >= FEW_ROWS) {
+      new Variation(job, model, observations, y, parts, () -> far().parts()).check();
     }
   }
 
-  /** A term far too faint to be seen, whose pattern is in the residuals all the same. */
-  private void checkFaint(int term, double[] residuals, double miss) {
-    double[] signal = parts.get(term).centre();
-    if (rows.length < FEW_ROWS || !(ABSURD * typical(i -> signal[i]) < miss)) {
-      return;
-    }
-    Line line = Line.through(signal, residuals);
-    if (line.correlation() * Math.sqrt(rows.length) > CLEAR_PATTERN && line.slope() > ABSURD) {
-      Part part = new PriorSignal(model, observations, rows, ONE_SD).parts().get(term);
-      if (ABSURD * typical(i -> part.up()[i]) < miss) {
-        job.get("sensitivity")
-            .get(observations.terms().get(term).name())
-            .report(
-                ("is probably in other units than observations.values: its prior signal is"
-                        + " about %s, yet the values follow its pattern %s times as strongly%s")
-                    .formatted(
-                        number(typical(i -> signal[i]), 3), number(line.slope(), 1), WAIVER));
-      }
-    }
+  private PriorSignal far() {
+    return new PriorSignal(model, observations, rows, FAR_TAIL);
   }
 
-  private boolean gross(@Nullable Repair repair, PriorSignal near, PriorSignal far) {
+  private boolean gross(@Nullable Repair repair, PriorSignal far) {
     double size = typical(i -> predicted[i]);
     boolean few = rows.length < FEW_ROWS;
     double[] error = near.errors();
@@ -160,7 +138,7 @@ public final class Mismatch {
    * Whether one part is negligible as given and would explain the miss in other units. A wide prior
    * on the rest could absorb that miss, and would then report a background as emissions.
    */
-  private boolean vanished(Repair repair, PriorSignal near, PriorSignal far) {
+  private boolean vanished(Repair repair, PriorSignal far) {
     if (repair.part() < 0 || repair.factor() < 1) {
       return false;
     }
