@@ -11,7 +11,9 @@ import org.backwind.model.Engine;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
 import org.backwind.model.Sampling;
+import org.backwind.model.conditioning.FixedElements;
 import org.backwind.model.gaussian.Gaussianity;
+import org.backwind.model.simulation.Points;
 
 /** Picks the engine for a model. */
 public final class Engines {
@@ -34,13 +36,25 @@ public final class Engines {
               + Objects.requireNonNullElse(Gaussianity.obstacle(model), "it asks for it")
               + ". Give values, or simulate them.");
     }
-    Workspace.run(() -> McmcEngine.check(model));
+    Workspace.run(() -> McmcEngine.check(FixedElements.of(model).free()));
   }
 
   public static Posterior solve(Model model, Engine engine, Sampling sampling, Monitor monitor) {
     return exact(model, engine, sampling)
         ? AnalyticEngine.solve(model, monitor)
-        : McmcEngine.solve(model, sampling, monitor);
+        : sample(model, sampling, monitor);
+  }
+
+  private static SampledPosterior sample(Model model, Sampling sampling, Monitor monitor) {
+    FixedElements fixed = FixedElements.of(model);
+    SampledPosterior free = McmcEngine.solve(fixed.free(), sampling, monitor);
+    if (fixed.values().isEmpty()) {
+      return free;
+    }
+    Draws draws = free.draws();
+    Map<String, double[]> values = fixed.restore(new Points(draws.count(), draws.values()));
+    return new SampledPosterior(
+        model, new Draws(draws.chains(), draws.length(), values), free.report(), Map.of());
   }
 
   /** The posterior whose {@link Posterior#state()} was stored. */

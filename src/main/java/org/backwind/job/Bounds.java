@@ -4,11 +4,16 @@ import static org.backwind.job.document.Wording.number;
 
 import java.util.Arrays;
 import java.util.function.DoublePredicate;
+import org.backwind.job.document.Field;
 import org.backwind.job.formula.Parameters;
 import org.backwind.job.formula.Parameters.Given;
+import org.backwind.model.Prior;
+import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.KnownZeros;
 import org.jspecify.annotations.Nullable;
 
 /** A prior's truncation. A bound that is infinite throughout is the same as none. */
@@ -28,6 +33,40 @@ record Bounds(@Nullable Expression lower, @Nullable Expression upper) {
       throw upper.place().fault(nothing + "above " + number(family.supportLower()));
     }
     return new Bounds(unlessOpen(lower), unlessOpen(upper));
+  }
+
+  /** Refuses an element that an sd of zero fixes, unless it is known to be within its bounds. */
+  static void checkFixed(Field field, Variable variable) {
+    Prior prior = variable.prior();
+    int[] fixed = prior.truncated() ? variable.fixedElements() : new int[0];
+    if (fixed.length == 0) {
+      return;
+    }
+    Expression centre = Expressions.repeat(prior.parameters().get(0), variable.size());
+    double[] values = new double[variable.size()];
+    if (centre instanceof Constant known) {
+      Arrays.setAll(
+          values, i -> prior.family() == Family.LOGNORMAL ? Math.exp(known.at(i)) : known.at(i));
+    } else {
+      Arrays.fill(values, Double.NaN);
+      if (prior.family() == Family.NORMAL) {
+        Arrays.stream(KnownZeros.of(centre, values.length)).forEach(i -> values[i] = 0);
+      }
+    }
+    for (int i : fixed) {
+      if (!(at(prior.lower(), i, Double.NEGATIVE_INFINITY) <= values[i]
+          && values[i] <= at(prior.upper(), i, Double.POSITIVE_INFINITY))) {
+        throw field.fault(
+            "has an sd of 0 at element "
+                + i
+                + ", so its mean there must be a number within its bounds");
+      }
+    }
+  }
+
+  /** NaN for a bound that is inferred. */
+  private static double at(@Nullable Expression bound, int element, double open) {
+    return bound == null ? open : bound instanceof Constant known ? known.at(element) : Double.NaN;
   }
 
   private static boolean anyKnown(Given given, DoublePredicate test) {

@@ -122,7 +122,8 @@ final class PriorReader {
       part(
           parameter,
           f -> {
-            Parameters.check(known, name, new Given(f, value.expression()));
+            Parameters.check(
+                Parameters.rangeInPrior(known, name), new Given(f, value.expression()));
             if (Parameters.range(known, name) == Range.POSITIVE) {
               variables.requireNeverNegative(f, value.expression());
             }
@@ -148,7 +149,9 @@ final class PriorReader {
     Frame frame = elements.frame(sizes(), complete && family != null);
     Prior prior = field.attempt(f -> prior(frame, elements.grouping()));
     if (prior != null) {
-      variables.add(new Variable(field.key(), prior, frame.labels(), units));
+      Variable variable = new Variable(field.key(), prior, frame.labels(), units);
+      field.check(f -> Bounds.checkFixed(f, variable));
+      variables.add(variable);
     }
     Numbers probabilities = parameters.get("probabilities");
     if (probabilities == null
@@ -202,7 +205,7 @@ final class PriorReader {
             : part(field.get("correlation"), f -> need(correlation).fit(frame));
     if (covariance != null) {
       Covariance matrix =
-          need(covariance.field().attempt(f -> Covariance.of(need(covariance), frame, units)));
+          need(covariance.field().attempt(f -> Covariance.ofPrior(need(covariance), frame, units)));
       given.put("sd", new Given(covariance.field(), Expressions.constant(matrix.sd())));
       joint =
           frame.size() == 1

@@ -1,6 +1,7 @@
 package org.backwind.model;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 
@@ -18,6 +19,20 @@ public sealed interface Condition {
       return noisy.parameters;
     }
     return List.of(this instanceof Exact exact ? exact.difference : ((LogLikelihood) this).terms);
+  }
+
+  /** The condition with each of its expressions rewritten. */
+  default Condition map(UnaryOperator<Expression> rewrite) {
+    List<Expression> parts = expressions().stream().map(rewrite).toList();
+    if (this instanceof Inequality inequality) {
+      return new Inequality(pointer(), parts.get(0), parts.get(1), inequality.strict);
+    }
+    if (this instanceof Noisy noisy) {
+      return new Noisy(pointer(), noisy.data, noisy.family, parts);
+    }
+    return this instanceof Exact
+        ? new Exact(pointer(), parts.get(0))
+        : new LogLikelihood(pointer(), parts.get(0));
   }
 
   /** {@code difference == 0}, where the difference is the left side less the right, as written. */

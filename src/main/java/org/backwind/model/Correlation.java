@@ -1,6 +1,7 @@
 package org.backwind.model;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.backwind.linalg.MatrixSource;
 import org.backwind.model.expression.Expression;
 
@@ -49,5 +50,16 @@ public record Correlation(List<Factor> factors) {
         .filter(Kernel.class::isInstance)
         .map(factor -> ((Kernel) factor).length())
         .toList();
+  }
+
+  Correlation map(UnaryOperator<Expression> rewrite) {
+    return new Correlation(
+        factors.stream()
+            .map(
+                f ->
+                    f instanceof Kernel k
+                        ? new Kernel(k.shape, rewrite.apply(k.length), k.points)
+                        : f)
+            .toList());
   }
 }

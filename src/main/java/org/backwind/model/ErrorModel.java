@@ -1,5 +1,6 @@
 package org.backwind.model;
 
+import java.util.function.UnaryOperator;
 import org.backwind.linalg.MatrixSource;
 import org.backwind.model.expression.Expression;
 import org.jspecify.annotations.Nullable;
@@ -18,4 +19,13 @@ public record ErrorModel(
     @Nullable MatrixSource covariance,
     Expression weight,
     @Nullable Expression degreesOfFreedom,
-    @Nullable ModelError modelError) {}
+    @Nullable ModelError modelError) {
+  ErrorModel map(UnaryOperator<Expression> rewrite) {
+    return new ErrorModel(
+        sd,
+        covariance,
+        rewrite.apply(weight),
+        degreesOfFreedom == null ? null : rewrite.apply(degreesOfFreedom),
+        modelError == null ? null : modelError.map(rewrite));
+  }
+}

@@ -3,6 +3,8 @@ package org.backwind.model;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.backwind.model.expression.Expression;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,5 +36,19 @@ public record Model(
       variable.prior().parents().forEach(parent -> addWithParents(variable(parent), ordered));
       ordered.put(variable.name(), variable);
     }
+  }
+
+  /** The model with each of its expressions rewritten. */
+  public Model map(UnaryOperator<Expression> rewrite) {
+    UnaryOperator<Derived> derived =
+        d -> new Derived(d.name(), rewrite.apply(d.expression()), d.labels(), d.units());
+    return new Model(
+        variables.stream()
+            .map(v -> new Variable(v.name(), v.prior().map(rewrite), v.labels(), v.units()))
+            .toList(),
+        observations == null ? null : observations.map(rewrite),
+        totals.stream().map(derived).toList(),
+        quantities.stream().map(derived).toList(),
+        conditions.stream().map(condition -> condition.map(rewrite)).toList());
   }
 }

@@ -1,6 +1,7 @@
 package org.backwind.model;
 
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.backwind.model.expression.Expression;
 import org.jspecify.annotations.Nullable;
 
@@ -44,5 +45,14 @@ public record ModelError(
     double raw = power == 2 ? sigmaTimesP * sigmaTimesP : Math.pow(Math.abs(sigmaTimesP), power);
     double least = floor[row] * floor[row] - measurementSd * measurementSd;
     return raw < least ? least : raw;
+  }
+
+  ModelError map(UnaryOperator<Expression> rewrite) {
+    Persistence rewritten =
+        persistence == null
+            ? null
+            : new Persistence(
+                rewrite.apply(persistence.timescale), persistence.series, persistence.hours);
+    return new ModelError(sd.map(rewrite), scale, of, power, floor, rewritten);
   }
 }

@@ -1,6 +1,7 @@
 package org.backwind.model;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.backwind.linalg.MatrixSource;
 import org.backwind.model.expression.Expression;
@@ -48,5 +49,14 @@ public record Observations(
         .filter(i -> use[i] && (design || !Double.isNaN(values[i])))
         .filter(i -> errors.sd()[i] != Double.POSITIVE_INFINITY)
         .toArray();
+  }
+
+  Observations map(UnaryOperator<Expression> rewrite) {
+    List<Term> rewritten =
+        terms.stream()
+            .map(t -> new Term(t.name, rewrite.apply(t.source), t.sensitivity, t.origin))
+            .toList();
+    return new Observations(
+        rewritten, values, use, design, offset.map(rewrite), errors.map(rewrite), labels);
   }
 }

@@ -1,5 +1,6 @@
 package org.backwind.model;
 
+import java.util.function.UnaryOperator;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
@@ -19,5 +20,9 @@ public record PerRow(Expression source, int @Nullable [] elements) {
       return elements[row];
     }
     return source.size() == 1 ? 0 : row;
+  }
+
+  PerRow map(UnaryOperator<Expression> rewrite) {
+    return new PerRow(rewrite.apply(source), elements);
   }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
@@ -67,5 +68,14 @@ public record Prior(
     Set<String> names = new LinkedHashSet<>();
     parts.forEach(part -> names.addAll(Expressions.variables(part)));
     return names;
+  }
+
+  Prior map(UnaryOperator<Expression> rewrite) {
+    return new Prior(
+        family,
+        parameters.stream().map(rewrite).toList(),
+        lower == null ? null : rewrite.apply(lower),
+        upper == null ? null : rewrite.apply(upper),
+        correlation == null ? null : correlation.map(rewrite));
   }
 }

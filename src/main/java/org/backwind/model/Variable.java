@@ -1,7 +1,9 @@
 package org.backwind.model;
 
 import java.util.List;
+import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.KnownZeros;
 import org.backwind.model.expression.Reference;
 import org.jspecify.annotations.Nullable;
 
@@ -13,5 +15,13 @@ public record Variable(String name, Prior prior, List<String> labels, @Nullable 
 
   public Reference reference() {
     return Expressions.reference(name, size());
+  }
+
+  /** The elements of a normal or a lognormal whose sd is zero whatever its parents are. */
+  public int[] fixedElements() {
+    if (prior.family() != Family.NORMAL && prior.family() != Family.LOGNORMAL) {
+      return new int[0];
+    }
+    return KnownZeros.of(prior.parameters().get(1), size());
   }
 }

@@ -84,7 +84,7 @@ class FaultsTest {
         with(
             """
             sensitivity: {flux: [[1, null], [3, 4]], ghost: [1, 1, 1]}, observations: {sd: -1, use: [true]},
-            priors: {flux: {sd: 0, mean: [1, 2, 3], colour: 'red'}}, totals: {T: {weights: {flux: [1]}}},
+            priors: {flux: {sd: -1, mean: [1, 2, 3], colour: 'red'}}, totals: {T: {weights: {flux: [1]}}},
             modelError: {sd: 1, power: -1}, conditions: ['flux ='], engine: 'fast'
             """);
     assertThat(Faults.of(job))

@@ -25,6 +25,7 @@ import org.backwind.model.distribution.Family;
 import org.backwind.model.distribution.Marginal;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.KnownZeros;
 import org.backwind.model.expression.Operator;
 import org.backwind.model.expression.ScalarFunction;
 
@@ -78,10 +79,10 @@ final class Counterfactual {
     }
     Expression x = variable.reference();
     if (prior.family() == Family.NORMAL && !prior.truncated()) {
-      return withSameScore(x, prior);
+      return withSameScore(x, variable);
     }
     if (prior.family() == Family.LOGNORMAL && !prior.truncated()) {
-      return apply(Operator.EXP, withSameScore(apply(Operator.LOG, x), prior));
+      return apply(Operator.EXP, withSameScore(apply(Operator.LOG, x), variable));
     }
     List<Expression> before = new ArrayList<>(prior.parameters());
     before.add(Objects.requireNonNullElse(prior.lower(), constant(Double.NEGATIVE_INFINITY)));
@@ -93,11 +94,13 @@ final class Counterfactual {
   }
 
   /** mean′ + (x − mean)·sd′/sd, which stays affine if only the mean changes. */
-  private Expression withSameScore(Expression x, Prior prior) {
+  private Expression withSameScore(Expression x, Variable variable) {
+    Prior prior = variable.prior();
     Expression mean = prior.parameters().get(0);
     Expression sd = prior.parameters().get(1);
     Expression departure = subtract(x, mean);
-    return add(of(mean), changes(sd) ? multiply(departure, divide(of(sd), sd)) : departure);
+    Expression moved = changes(sd) ? multiply(departure, divide(of(sd), sd)) : departure;
+    return add(of(mean), KnownZeros.with(moved, x.size(), variable.fixedElements(), 0));
   }
 
   private static ModelException ambiguous(Variable variable, String what) {

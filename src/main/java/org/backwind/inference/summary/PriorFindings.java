@@ -165,6 +165,9 @@ final class PriorFindings {
     }
     PriorValues prior = new PriorValues(variable.prior(), new Points(1, Map.of()));
     for (int i = 0; i < variable.size(); i++) {
+      if (Numbers.at(estimate.priorSd(), i) == 0) {
+        continue;
+      }
       Marginal marginal = prior.marginal(0, i);
       String element = estimate.elementName(variable.name(), i);
       double below = marginal.cdf(estimate.quantile(0.5, i));

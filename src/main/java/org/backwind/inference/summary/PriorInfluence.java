@@ -140,6 +140,9 @@ sealed interface PriorInfluence {
       Layout layout = Layout.of(variables);
       Matrix kernel = Matrix.identity(layout.size());
       for (Variable row : variables) {
+        for (int i : row.fixedElements()) {
+          kernel.add(layout.offset(row.name()) + i, layout.offset(row.name()) + i, -1);
+        }
         for (Variable column : variables) {
           int top = layout.offset(row.name());
           int left = layout.offset(column.name());

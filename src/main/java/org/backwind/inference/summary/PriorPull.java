@@ -26,8 +26,10 @@ import org.backwind.model.simulation.PriorValues;
  * @param state x, or its log
  * @param centre xₐ, given each draw's parents
  * @param logs whether the state is the log
+ * @param fixed the elements whose prior sd is zero, which the data cannot move
  */
-record PriorPull(int size, double[] state, double[] centre, double[] pull, boolean logs) {
+record PriorPull(
+    int size, double[] state, double[] centre, double[] pull, boolean logs, int[] fixed) {
   /** Inverting one factor of a correlation may take this many. */
   private static final double MOST_OPERATIONS = 1e12;
 
@@ -38,7 +40,7 @@ record PriorPull(int size, double[] state, double[] centre, double[] pull, boole
     int size = variable.size();
     double[] x = draws.evaluate(variable.reference());
     if (prior.family() == Family.FLAT && (prior.lower() == null || prior.upper() == null)) {
-      return new PriorPull(size, x, new double[x.length], new double[x.length], false);
+      return new PriorPull(size, x, new double[x.length], new double[x.length], false, new int[0]);
     }
     boolean logs = prior.family() == Family.LOGNORMAL && !prior.truncated();
     boolean gaussian = logs || (prior.family() == Family.NORMAL && !prior.truncated());
@@ -70,7 +72,17 @@ record PriorPull(int size, double[] state, double[] centre, double[] pull, boole
     for (int k = 0; k < pull.length; k++) {
       pull[k] /= sd[k];
     }
-    return new PriorPull(size, state, centre, pull, logs);
+    int[] fixed = variable.fixedElements();
+    for (int at = 0; correlation == null && at < x.length; at += size) {
+      for (int i : fixed) {
+        pull[at + i] = 0;
+        if (logs) {
+          state[at + i] = 0;
+          centre[at + i] = 0;
+        }
+      }
+    }
+    return new PriorPull(size, state, centre, pull, logs, fixed);
   }
 
   /** The operations that inverting a variable's correlation takes for so many draws. */
@@ -133,7 +145,7 @@ record PriorPull(int size, double[] state, double[] centre, double[] pull, boole
         sum += (state[at + i] - meanState[i]) * pull[at + i];
       }
     }
-    return size - sum / (state.length / size - 1);
+    return size - fixed.length - sum / (state.length / size - 1);
   }
 
   /** (x̂ − xₐ)ᵀ·B⁻¹·(x̂ − xₐ). */

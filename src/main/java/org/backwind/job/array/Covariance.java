@@ -33,6 +33,16 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
 
   /** Fits a square array to a frame, and refuses one that is not positive semidefinite. */
   public static Covariance of(JobArray square, Frame frame, @Nullable String units) {
+    return of(square, frame, units, Range.POSITIVE);
+  }
+
+  /** The same, but an element may have no variance. */
+  public static Covariance ofPrior(JobArray square, Frame frame, @Nullable String units) {
+    return of(square, frame, units, Range.NOT_NEGATIVE);
+  }
+
+  private static Covariance of(
+      JobArray square, Frame frame, @Nullable String units, Range variance) {
     Field field = square.field();
     frame.requireSize(field, square.matrix().rows(), "row");
     field.reading().claimValues(field, square.size());
@@ -46,7 +56,7 @@ public record Covariance(Field field, MatrixSource matrix, double[] sd) {
     double factor = Units.factor(field, square.units(), units, 2);
     MatrixSource matrix = Matrices.scale(Matrices.pick(square.matrix(), rows, columns), factor);
     double[] variances = diagonal(matrix);
-    Range.POSITIVE.check(
+    variance.check(
         predicate -> field.report("has a diagonal that " + predicate),
         variances,
         "row",

@@ -181,7 +181,8 @@ public final class Matrices {
           covariance.read(first, count, into);
           for (int i = 0; i < count; i++) {
             for (int j = 0; j < n; j++) {
-              into[i * n + j] = first + i == j ? 1 : into[i * n + j] / sd[first + i] / sd[j];
+              double entry = into[i * n + j];
+              into[i * n + j] = first + i == j ? 1 : entry == 0 ? 0 : entry / sd[first + i] / sd[j];
             }
           }
         };

@@ -146,7 +146,7 @@ public final class ConditionReader {
             data.size() == 1 ? expression : value.picked(value.orderIn(place, data.frame()));
       }
       given.put(entry.getKey(), new Given(place, expression));
-      Parameters.check(family, entry.getKey(), new Given(place, expression));
+      Parameters.check(Parameters.range(family, entry.getKey()), new Given(place, expression));
     }
     field.reading().claimValues(call, 8L * size);
     List<Expression> parameters = Parameters.arrange(family, given);

@@ -15,6 +15,7 @@ import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.KnownZeros;
 import org.backwind.model.expression.Operator;
 import org.backwind.model.expression.ScalarFunction;
 
@@ -59,10 +60,19 @@ public final class Parameters {
     };
   }
 
+  /**
+   * In a prior, an sd of zero fixes an element at its mean, which a lognormal's may then be too.
+   */
+  public static Range rangeInPrior(Family family, String name) {
+    Range range = range(family, name);
+    boolean fixable = family == Family.NORMAL || family == Family.LOGNORMAL;
+    return fixable && range == Range.POSITIVE ? Range.NOT_NEGATIVE : range;
+  }
+
   /** Refuses a known parameter that is out of its range. */
-  public static void check(Family family, String name, Given given) {
+  public static void check(Range range, Given given) {
     if (given.expression() instanceof Constant known) {
-      range(family, name).check(given.place(), known.values());
+      range.check(given.place(), known.values());
     }
   }
 
@@ -76,19 +86,34 @@ public final class Parameters {
     } else if (family == Family.CATEGORICAL) {
       return List.of(normalised(need(given.get("probabilities"))));
     } else if (family == Family.LOGNORMAL && names.equals(MOMENTS)) {
-      Expression mean = parameters.get(0);
-      Expression logSd = Expressions.apply(LOG_SD, Expressions.divide(parameters.get(1), mean));
-      if (logSd instanceof Constant known
-          && !Arrays.stream(known.values()).allMatch(s -> s > 0 && Double.isFinite(s))) {
-        throw need(given.get("sd"))
-            .place()
-            .fault("is too far from the mean in size for a lognormal");
-      }
-      Expression half =
-          Expressions.multiply(Expressions.constant(0.5), Expressions.multiply(logSd, logSd));
-      return List.of(Expressions.subtract(Expressions.apply(Operator.LOG, mean), half), logSd);
+      return logMoments(need(given.get("mean")), need(given.get("sd")));
     }
     return parameters;
+  }
+
+  private static List<Expression> logMoments(Given mean, Given sd) {
+    int size = Math.max(mean.expression().size(), sd.expression().size());
+    int[] fixed = KnownZeros.of(sd.expression(), size);
+    int[] absent = KnownZeros.of(mean.expression(), size);
+    for (int i : absent) {
+      if (Arrays.binarySearch(fixed, i) < 0) {
+        String where = size == 1 ? "" : " at element " + i;
+        throw mean.place().fault("is 0" + where + ", but must be positive unless the sd is 0 too");
+      }
+    }
+    // The zeros are kept out of the formulas, where they would make the derivatives NaN.
+    Expression positive = KnownZeros.with(mean.expression(), size, absent, 1);
+    Expression ratio = Expressions.divide(sd.expression(), positive);
+    Expression logSd = Expressions.apply(LOG_SD, KnownZeros.with(ratio, size, fixed, 1));
+    if (logSd instanceof Constant known
+        && !Arrays.stream(known.values()).allMatch(s -> s > 0 && Double.isFinite(s))) {
+      throw sd.place().fault("is too far from the mean in size for a lognormal");
+    }
+    logSd = KnownZeros.with(logSd, size, fixed, 0);
+    Expression half =
+        Expressions.multiply(Expressions.constant(0.5), Expressions.multiply(logSd, logSd));
+    Expression logMean = Expressions.subtract(Expressions.apply(Operator.LOG, positive), half);
+    return List.of(KnownZeros.with(logMean, size, absent, Double.NEGATIVE_INFINITY), logSd);
   }
 
   /** Refuses known bounds that leave nothing between them. */

@@ -3,7 +3,7 @@ package org.backwind.model.distribution;
 import org.apache.commons.rng.UniformRandomProvider;
 
 /** One element's distribution, truncation included. What does not exist is NaN. */
-public sealed interface Marginal permits Truncated, Categorical, Improper {
+public sealed interface Marginal permits Truncated, Categorical, PointMass, Improper {
   /**
    * Every method gives NaN for a flat prior with an infinite bound, for invalid parameters, and if
    * the bounds hold no probability.
@@ -13,6 +13,9 @@ public sealed interface Marginal permits Truncated, Categorical, Improper {
   static Marginal of(Family family, double[] parameters, double lower, double upper) {
     if (family == Family.CATEGORICAL) {
       return Categorical.of(parameters, lower, upper);
+    }
+    if ((family == Family.NORMAL || family == Family.LOGNORMAL) && parameters[1] == 0) {
+      return new PointMass(family == Family.NORMAL ? parameters[0] : Math.exp(parameters[0]));
     }
     Law law =
         family == Family.FLAT

@@ -108,8 +108,11 @@ public final class PriorSampler {
     }
     double[] lower = new double[size];
     double[] upper = new double[size];
-    Arrays.setAll(lower, i -> values.score(0, i, values.lower(0, i)));
-    Arrays.setAll(upper, i -> values.score(0, i, values.upper(0, i)));
+    for (int i = 0; i < size; i++) {
+      boolean fixed = values.parameter(1, 0, i) == 0;
+      lower[i] = fixed ? Double.NEGATIVE_INFINITY : values.score(0, i, values.lower(0, i));
+      upper[i] = fixed ? Double.POSITIVE_INFINITY : values.score(0, i, values.upper(0, i));
+    }
     try (Kronecker root = Kronecker.root(correlation, values.lengths(0))) {
       BoundedNormal chain = new BoundedNormal(root, lower, upper, random);
       for (int at = 0; at < into.length; at += size) {
