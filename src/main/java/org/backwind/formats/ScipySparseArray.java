@@ -9,6 +9,7 @@ import org.backwind.arrays.Lazy;
 import org.backwind.arrays.NumberArray;
 import org.backwind.arrays.Shapes;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.Parallel;
 import org.backwind.linalg.SparseMatrix;
 
 /** The matrix in an archive written by scipy.sparse.save_npz, in its csr, csc or coo format. */
@@ -77,8 +78,14 @@ final class ScipySparseArray implements DataArray {
   }
 
   private SparseMatrix compress(int rowAxis) {
-    double[] values = member("data").numbers();
-    int[] columns = positions(1 - rowAxis, values.length);
+    DataArray data = member("data");
+    source.limits.checkHeap(source.describe("data"), 8.0 * Shapes.size(data.shape()));
+    var positions = new Lazy<>(() -> positions(1 - rowAxis, (int) Shapes.size(data.shape())));
+    // Both keep what they have read.
+    List<Runnable> reads = List.of(data::numbers, positions::get);
+    Parallel.forEach(reads.size(), k -> reads.get(k).run());
+    double[] values = data.numbers();
+    int[] columns = positions.get();
     String fingerprint = source.fingerprint("sparse#" + rowAxis);
     int height = shape[rowAxis];
     int width = shape[1 - rowAxis];

@@ -10,19 +10,23 @@ import org.backwind.formats.NpzWriter;
 import org.backwind.inference.Engines;
 import org.backwind.inference.Monitor;
 import org.backwind.inference.Posterior;
+import org.backwind.inference.query.Queries;
 import org.backwind.inference.summary.Summary;
 import org.backwind.job.ArraySource;
 import org.backwind.job.Job;
 import org.backwind.job.JobLimits;
 import org.backwind.job.JobReader;
+import org.backwind.job.QueryReader;
 import org.backwind.linalg.Linalg;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Query;
 import org.backwind.web.Json;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -77,6 +81,9 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
     Engines.check(job.model(), job.engine(), job.sampling());
     Posterior posterior = Engines.solve(job.model(), job.engine(), job.sampling(), Monitor.NONE);
     Json.MAPPER.writeValueAsBytes(Summary.of(posterior, job.sampling().seed(), job.truth()));
+    JsonNode closing = Json.MAPPER.readTree("{\"intervene\": {\"flux[0]\": \"0\"}}");
+    Query query = QueryReader.read(closing, job, ArraySource.NONE, JobLimits.DEFAULT);
+    Json.MAPPER.writeValueAsBytes(Queries.answer(posterior, query, job.sampling().seed()));
     try {
       NpzWriter.write(posterior.state(), OutputStream.nullOutputStream());
     } catch (IOException e) {
