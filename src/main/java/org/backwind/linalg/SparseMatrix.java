@@ -211,7 +211,7 @@ public final class SparseMatrix implements MatrixSource {
   }
 
   /** Adds one row of this·other to a dense vector. */
-  void addRowOfProduct(int row, SparseMatrix other, double[] into) {
+  public void addRowOfProduct(int row, SparseMatrix other, double[] into) {
     for (int entry = starts[row]; entry < starts[row + 1]; entry++) {
       other.addRow(columns[entry], values[entry], into);
     }

@@ -101,6 +101,10 @@ record Band(Slabs slabs, int[] order, int[] first, int[] end, int[] longRows) {
           + 2 * squares * slabs.width();
     }
     return 2 * values() * (slabs.innerFlops() + order.length + Products.SPARSE_PENALTY * count)
-        + 2 * count * count * count * slabs.width();
+        + 2
+            * count
+            * count
+            * slabs.width()
+            * (slabs.exponentialInTime() ? 4 * Products.SPARSE_PENALTY : count);
   }
 }

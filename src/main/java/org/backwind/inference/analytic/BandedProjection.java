@@ -24,6 +24,7 @@ final class BandedProjection implements Projection {
   private final int count;
   private final int width;
   private final @Nullable Matrix outer;
+  private final boolean markov;
 
   /** H, then perhaps H·L, and at last G. */
   private final Tiles tiles;
@@ -39,6 +40,7 @@ final class BandedProjection implements Projection {
     count = band.slabs().count();
     width = band.slabs().width();
     outer = band.slabs().outer();
+    markov = outer != null && MarkovSignal.appliesTo(outer);
     tiles = Tiles.of(readings, prior, band);
     correlated = band.slabs().block() == null;
   }
@@ -91,7 +93,7 @@ final class BandedProjection implements Projection {
   }
 
   private void addSorted(Tiles other, Matrix sorted, DoubleConsumer progress) {
-    if (outer != null && MarkovSignal.appliesTo(outer)) {
+    if (outer != null && markov) {
       new MarkovSignal(band, outer, tiles, other).addTo(sorted, progress);
       return;
     }
@@ -124,11 +126,6 @@ final class BandedProjection implements Projection {
     }
   }
 
-  /**
-   * For cell c of slab τ it is Σₛₜ T_τs·T_τt·Nₛₜ[c], where Nₛₜ[c] = Gₛ[:, c]ᵀ·P·Gₜ[:, c]. That
-   * takes one product with P for each tile, not one for each of the m × n values of J·B. By
-   * symmetry, twice the lower triangle of P serves, with its diagonal halved.
-   */
   @Override
   public void addExplainedVariance(Matrix precision, double[] sum, DoubleConsumer progress) {
     correlate();
@@ -155,41 +152,14 @@ final class BandedProjection implements Projection {
           (from, to) -> {
             progress.accept((double) from / width);
             Workspace.run(
-                () -> explainStrip(half, tiles.cells(from, to), explained.columns(from, to)));
+                () ->
+                    new BandVariance(band, outer, markov, tiles.cells(from, to))
+                        .write(half, explained.columns(from, to)));
           });
       int[] slab = band.slabs().slab();
       for (int j = 0; j < sum.length; j++) {
         if (slab[j] >= 0) {
           sum[j] += 2 * prior.sd(j) * prior.sd(j) * explained.get(slab[j], band.slabs().cell()[j]);
-        }
-      }
-    }
-  }
-
-  private void explainStrip(Matrix half, Tiles strip, Matrix explained) {
-    int rows = half.rows();
-    Matrix product = Matrix.zeros(rows, explained.columns());
-    Matrix pairs = Matrix.zeros(count, explained.columns());
-    Matrix mixed = Matrix.zeros(count, explained.columns());
-    for (int t = 0; t < count; t++) {
-      Parallel.checkCancelled();
-      int first = band.first()[t];
-      int end = band.end()[t];
-      Matrix tile = strip.tile(t, first, end);
-      product.rows(first, end).assign(tile);
-      Blas.trmm(half.block(first, end, first, end), product.rows(first, end));
-      if (outer == null) {
-        explained.putRow(t, tile.t().rowProducts(product.rows(first, end).t()));
-      } else if (first < end) {
-        Blas.gemm(1, half.block(end, rows, first, end), tile, 0, product.rows(end, rows));
-        for (int s = 0; s < count; s++) {
-          int upper = Math.min(band.end()[s], Math.max(first, band.first()[s]));
-          Matrix seen = product.rows(upper, band.end()[s]);
-          pairs.putRow(s, strip.tile(s, upper, band.end()[s]).t().rowProducts(seen.t()));
-        }
-        Blas.gemm(1, outer, pairs, 0, mixed);
-        for (int tau = 0; tau < count; tau++) {
-          Blas.axpy(outer.get(tau, t), mixed, tau, explained, tau);
         }
       }
     }

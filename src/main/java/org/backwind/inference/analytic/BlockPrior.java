@@ -10,6 +10,7 @@ import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
 import org.backwind.model.gaussian.Kronecker;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A prior with mean zero and covariance B = D·K·D, where D holds the sds and K is an identity but
@@ -46,8 +47,16 @@ final class BlockPrior implements Spread {
     }
   }
 
+  /** Rows, and their product with B. */
+  private record Product(double[] rows, double[] values) {}
+
+  private static final long MOST_REMEMBERED_VALUES = 1 << 21;
+
   private final double[] sd;
   private final List<Block> blocks;
+
+  /** The prior and the posterior of some totals both start from the same product. */
+  private volatile @Nullable Product last;
 
   /** The sds with flat elements left out, and with flat elements as they are. */
   private final double[] properSd;
@@ -104,6 +113,9 @@ final class BlockPrior implements Spread {
 
   /** This prior with such elements held at zero. */
   BlockPrior without(int[] elements) {
+    if (elements.length == 0) {
+      return this;
+    }
     double[] rest = sd.clone();
     Arrays.stream(elements).forEach(element -> rest[element] = 0);
     return new BlockPrior(
@@ -135,8 +147,17 @@ final class BlockPrior implements Spread {
 
   @Override
   public Matrix covarianceTimes(Matrix rows) {
+    boolean remembered =
+        !blocks.isEmpty() && (long) rows.rows() * rows.columns() <= MOST_REMEMBERED_VALUES;
+    double[] values = remembered ? rows.toArray() : null;
+    Product known = last;
+    if (known != null && Arrays.equals(known.rows, values)) {
+      last = null;
+      return Matrix.of(rows.rows(), rows.columns(), known.values);
+    }
     Matrix product = rows.copy();
     multiply(product);
+    last = values == null ? null : new Product(values, product.toArray());
     return product;
   }
 

@@ -151,8 +151,13 @@ final class ConstrainedSolution implements Solution {
   @Override
   public Matrix noise(int count, ContinuousSampler normal) {
     Matrix draws = free.noise(count, normal);
-    satisfy(draws, new double[constraints.size()]);
+    keepConditions(draws);
     return draws;
+  }
+
+  @Override
+  public void keepConditions(Matrix changes) {
+    satisfy(changes, new double[constraints.size()]);
   }
 
   @Override

@@ -107,7 +107,7 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width)
   }
 
   boolean sparse() {
-    return terms.stream().allMatch(term -> term.matrix().get() instanceof SparseMatrix);
+    return terms.stream().allMatch(Term::sparse);
   }
 
   double entries() {

@@ -13,6 +13,7 @@ import org.backwind.arrays.NumberArray;
 import org.backwind.inference.Draws;
 import org.backwind.inference.Monitor;
 import org.backwind.inference.Posterior;
+import org.backwind.linalg.Blas;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Products;
 import org.backwind.linalg.SparseMatrix;
@@ -227,28 +228,46 @@ public final class GaussianPosterior implements Posterior {
     return solution.get().cost() + solution.get().logDeterminant();
   }
 
-  /** The whole averaging kernel, ∂x̂ / ∂x. */
-  public Matrix averagingKernel() {
-    return Objects.requireNonNull(averagingKernel(allVariables()));
-  }
-
   /**
-   * F·Σ·Hᵀ·R⁻¹·H: how the estimate of each element of an expression answers to the true value of
-   * each element of {@link #allVariables}. Null if the expression is not affine.
+   * Σ·Hᵀ·R⁻¹·H: how the estimate of each of {@link #allVariables} answers to the true value of
+   * each.
    */
-  public @Nullable Matrix averagingKernel(Expression expression) {
-    Affine form = Affine.of(expression, prior.layout());
+  public Matrix averagingKernel() {
     Readings observed = problem.observed();
-    if (form == null || observed == null) {
-      return form == null ? null : Matrix.zeros(form.size(), problem.size());
+    if (observed == null) {
+      return Matrix.zeros(problem.size(), problem.size());
     }
     return Workspace.keeping(
         () -> {
           SparseMatrix transfer = prior.state().slope();
-          Matrix withState =
-              Products.times(
-                  transfer, spread.covarianceTimes(Matrix.of(form.slope().times(transfer))));
-          return solver.informationTimes(observed, withState);
+          Matrix covariance = Products.times(transfer, spread.covarianceTimes(Matrix.of(transfer)));
+          return solver.informationTimes(observed, covariance);
+        });
+  }
+
+  /**
+   * How far the posterior mean of {@link #allVariables} moves when their prior mean moves by δ.
+   * That is δ less what the observations and conditions undo: (I − Σ·Jᵀ·R⁻¹·J)·δ, within the exact
+   * conditions.
+   */
+  public double[] movedBy(double[] shift) {
+    SparseMatrix transfer = prior.state().slope();
+    Readings observed = problem.observed();
+    return Workspace.scoped(
+        () -> {
+          Matrix delta = Matrix.row(shift);
+          Matrix pull =
+              observed == null
+                  ? Matrix.zeros(1, shift.length)
+                  : solver.informationTimes(observed, delta);
+          for (Readings conditions : problem.conditions()) {
+            Design slope = conditions.design().slope();
+            slope.addTransposeTimes(Matrix.row(conditions.precisionTimes(slope.at(shift))), pull);
+          }
+          Matrix move = Products.times(prior.innovationsOfState().slope(), delta);
+          solution.get().keepConditions(move);
+          Blas.axpy(-1, spread.covarianceTimes(Products.transposeTimes(transfer, pull)), move);
+          return transfer.times(move.toArray());
         });
   }
 

@@ -2,6 +2,7 @@ package org.backwind.inference.analytic;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.apache.commons.numbers.core.Sum;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Gram;
@@ -22,7 +23,10 @@ final class NormalEquations {
 
   /** G of some readings, before their weight. */
   static Matrix gram(Readings readings, Gram.Progress progress) {
-    return Workspace.keeping(() -> Gram.of(readings.whitened(), progress));
+    return Workspace.keeping(
+        () ->
+            Objects.requireNonNullElseGet(
+                MixedGram.of(readings, progress), () -> Gram.of(readings.whitened(), progress)));
   }
 
   /** G for e, from that for x = state(e), which is consumed. */

@@ -44,15 +44,19 @@ interface Projection extends AutoCloseable {
       Stack all, BlockPrior prior, int[] elements, BlockPrior.@Nullable Block block) {
     Stack readings = all.touching(j -> Arrays.binarySearch(elements, j) >= 0);
     StreamedProjection streamed = new StreamedProjection(readings, prior, elements);
-    ToDoubleFunction<Band> flops = band -> band.flops() + streamed.only(band.longRows()).flops();
-    return Band.of(readings, Slabs.candidates(prior.size(), elements, block)).stream()
-        .filter(band -> band.bytes() <= Band.MOST_BYTES)
-        .min(Comparator.comparingDouble(flops))
-        .filter(band -> flops.applyAsDouble(band) < streamed.flops())
-        .map(
-            band ->
-                List.of(
-                    new BandedProjection(readings, prior, band), streamed.only(band.longRows())))
-        .orElse(List.of(streamed));
+    ToDoubleFunction<Band> flops = b -> b.flops() + streamed.only(b.longRows()).flops();
+    Band band =
+        Band.of(readings, Slabs.candidates(prior.size(), elements, block)).stream()
+            .filter(candidate -> candidate.bytes() <= Band.MOST_BYTES)
+            .min(Comparator.comparingDouble(flops))
+            .orElse(null);
+    double banded = band == null ? Double.POSITIVE_INFINITY : flops.applyAsDouble(band);
+    if (block == null
+        && SparseProjection.flops(readings, elements) < Math.min(banded, streamed.flops())) {
+      return List.of(new SparseProjection(readings, prior, elements));
+    }
+    return band != null && banded < streamed.flops()
+        ? List.of(new BandedProjection(readings, prior, band), streamed.only(band.longRows()))
+        : List.of(streamed);
   }
 }

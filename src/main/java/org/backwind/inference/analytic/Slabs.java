@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import org.backwind.linalg.Matrix;
 import org.backwind.model.Correlation;
+import org.backwind.model.KernelShape;
 import org.backwind.model.gaussian.Factors;
 import org.backwind.model.gaussian.Kronecker;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +67,15 @@ record Slabs(
     return block != null
         && axis >= 0
         && !(block.correlation().factors().get(axis) instanceof Correlation.Identity);
+  }
+
+  /** Whether the slabs form a Markov chain, if their times are in order. */
+  boolean exponentialInTime() {
+    return block != null
+        && axis >= 0
+        && block.correlation().factors().get(axis) instanceof Correlation.Kernel kernel
+        && kernel.shape() == KernelShape.EXPONENTIAL
+        && kernel.points()[0].length == 1;
   }
 
   /** The correlation between slabs, or null if they are independent. */

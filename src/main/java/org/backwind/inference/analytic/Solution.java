@@ -10,6 +10,9 @@ interface Solution extends Spread {
   /** Draws from N(0, Σ), one in each row. */
   Matrix noise(int count, ContinuousSampler normal);
 
+  /** Replaces each row by the likeliest change near it that keeps the exact conditions. */
+  default void keepConditions(Matrix changes) {}
+
   /** The misfit of all the readings plus the prior cost, at the mean. */
   double cost();
 

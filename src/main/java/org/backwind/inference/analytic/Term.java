@@ -45,6 +45,10 @@ record Term(MatrixSource given, Supplier<MatrixSource> matrix, Affine source, in
         : Math.min(values / 20, 20_000_000);
   }
 
+  boolean sparse() {
+    return matrix.get() instanceof SparseMatrix;
+  }
+
   /** The number of entries that a pass over the matrix meets. */
   double entries() {
     return entries(matrix.get());

@@ -68,6 +68,10 @@ final class Tiles implements AutoCloseable {
     return all.rows(from + shift, to + shift);
   }
 
+  void getRow(int t, int row, double[] into) {
+    all.getRow(row + top[t] - band.first()[t], into);
+  }
+
   /**
    * Fills a matrix with the rows from {@code from} on of a weighted sum of the tiles, if any term
    * reaches them, and returns whether one does.

@@ -4,20 +4,18 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.backwind.inference.analytic.GaussianPosterior;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
-import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Variable;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.gaussian.Affine;
-import org.backwind.model.simulation.HeapProducts;
 import org.backwind.model.simulation.Points;
 
 /**
@@ -44,33 +42,44 @@ sealed interface PriorInfluence {
    */
   static PriorInfluence of(Marginals marginals, int draws) {
     return marginals instanceof ExactMarginals exact
-        ? new Exact(exact, exact.gaussian())
+        ? new Exact(exact, exact.gaussian(), new HashMap<>())
         : new Sampled(marginals, marginals.thinned(draws));
   }
 
-  /** With weights W and their averaging kernel K, the posterior mean moves by (W − K)·xₐ. */
-  record Exact(Marginals marginals, GaussianPosterior gaussian) implements PriorInfluence {
+  /**
+   * In closed form.
+   *
+   * @param moves of the posterior mean, by the variables whose prior means are scaled. Totals
+   *     mostly share them.
+   */
+  record Exact(Marginals marginals, GaussianPosterior gaussian, Map<Set<String>, double[]> moves)
+      implements PriorInfluence {
     @Override
     public double[] sensitivity(Expression total) {
-      Model model = marginals.model();
-      Layout layout = Layout.of(model.variables());
+      Layout layout = Layout.of(marginals.model().variables());
       Affine form = Affine.of(total, layout);
       if (form == null) {
         return Numbers.missing(total.size());
       }
+      double[] moved =
+          form.slope()
+              .times(
+                  moves.computeIfAbsent(
+                      Expressions.variables(total), names -> move(names, layout)));
+      double[] priorMean = marginals.priorMean(total);
+      Arrays.setAll(moved, i -> moved[i] / priorMean[i]);
+      return moved;
+    }
+
+    private double[] move(Set<String> variables, Layout layout) {
       double[] shift = new double[layout.size()];
-      for (String name : Expressions.variables(total)) {
-        double[] mean = marginals.priorMean(model.variable(name).reference());
+      for (String name : variables) {
+        double[] mean = marginals.priorMean(marginals.model().variable(name).reference());
         for (int i = 0; i < mean.length; i++) {
           shift[layout.offset(name) + i] = Double.isNaN(mean[i]) ? 0 : mean[i];
         }
       }
-      double[] moved = form.slope().times(shift);
-      double[] priorMean = marginals.priorMean(total);
-      double[] undone =
-          HeapProducts.of(Objects.requireNonNull(gaussian.averagingKernel(total)), shift);
-      Arrays.setAll(moved, i -> (moved[i] - undone[i]) / priorMean[i]);
-      return moved;
+      return gaussian.movedBy(shift);
     }
 
     @Override

@@ -68,7 +68,7 @@ final class ResidualFindings {
   private ResidualFindings() {}
 
   /**
-   * @param exact the misfit of an exact posterior, else null
+   * @param exact the misfit of an exact posterior, if its expectation is known
    */
   static Stream<Finding> of(@Nullable Residuals residuals, @Nullable Misfit exact) {
     ResidualFindings findings = new ResidualFindings();

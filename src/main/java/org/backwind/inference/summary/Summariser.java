@@ -99,15 +99,16 @@ final class Summariser {
             : exactFigures((GaussianPosterior) posterior, marginalSds);
     Misfit misfit = null;
     Misfit priorCost = null;
-    if (marginalSds && posterior instanceof GaussianPosterior gaussian) {
+    if (marginalSds
+        && fit != null
+        && model.conditions().isEmpty()
+        && posterior instanceof GaussianPosterior gaussian) {
       // Under the model the misfit averages rows − dofs, and the prior cost dofs less the flat.
-      boolean testable = fit != null && model.conditions().isEmpty();
-      misfit = new Misfit(gaussian.misfit(), testable ? used - gaussian.dofs() : 0);
+      misfit = new Misfit(gaussian.misfit(), used - gaussian.dofs());
       // Errors that are too small strain the prior too, through no fault of its own.
       double inflation =
           misfit.expected() >= 1 ? Math.max(1, misfit.actual() / misfit.expected()) : 1;
-      priorCost =
-          new Misfit(gaussian.priorCost() / inflation, testable ? gaussian.dofs() - flat() : 0);
+      priorCost = new Misfit(gaussian.priorCost() / inflation, gaussian.dofs() - flat());
     }
     List<Finding> findings =
         Stream.of(

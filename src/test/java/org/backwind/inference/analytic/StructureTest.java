@@ -30,6 +30,7 @@ import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expressions;
+import org.backwind.model.gaussian.Affine;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -154,6 +155,9 @@ class StructureTest {
     List<List<Projection>> ways = new ArrayList<>(List.of(List.of(streamed)));
     List<Slabs> cuts =
         Slabs.candidates(width, elements, prior.blocks().isEmpty() ? null : prior.blocks().get(0));
+    if (layout == 3) {
+      ways.add(List.of(new SparseProjection(readings, prior, elements)));
+    }
     List<Band> bands = Band.of(readings, cuts);
     for (Band band : bands) {
       ways.add(
@@ -170,6 +174,30 @@ class StructureTest {
       parts.forEach(part -> part.addExplainedVariance(precision, explained, done -> {}));
       assertClose(explained, Tiled.product(jb.t(), root).rowSquares(), 1e-12);
     }
+  }
+
+  /** The offset shares a column with the dense term, and both have constants. */
+  @Test
+  void denseAndSparseTermsGiveTheSameGramMatrixApart() {
+    int rows = 500;
+    int width = 90;
+    int[] groups = random.ints(rows, 0, 80).toArray();
+    Affine dense = Affine.part(5, 8, width).minus(Dense.random(random, 8));
+    Affine offset = Affine.part(10, 80, width).minus(Dense.random(random, 80));
+    List<Term> terms =
+        List.of(
+            Term.of(Dense.source(Dense.random(random, rows, 8)), dense),
+            Term.of(SparseMatrix.selector(groups, 80), offset));
+    int[] picks = IntStream.range(0, rows).filter(i -> i % 7 != 3).toArray();
+    Readings readings =
+        Readings.independent(
+            new Design(terms, picks, Dense.random(random, picks.length), width),
+            random.doubles(picks.length, 1, 2).toArray());
+
+    Matrix gram = MixedGram.of(readings, done -> {});
+    gram.mirrorLower();
+    Matrix whole = Matrix.of(readings.whitened());
+    assertClose(gram.toArray(), Tiled.product(whole.t(), whole).toArray(), 1e-13);
   }
 
   @Test

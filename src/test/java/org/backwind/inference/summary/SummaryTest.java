@@ -27,6 +27,8 @@ import org.backwind.model.distribution.Family;
 import org.backwind.model.simulation.Problem;
 import org.backwind.model.simulation.Simulator.Simulation;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
 class SummaryTest {
@@ -65,6 +67,41 @@ class SummaryTest {
     assertThat(Solved.array(restored, "sd.x")[0]).isCloseTo(Math.sqrt(0.995), within(1e-14));
     summary(posterior);
     assertThat(posterior.state()).containsKey("innovationVariance");
+  }
+
+  /**
+   * The posterior mean is linear in the prior's, so a second job with twice that gives the slope.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"sum(x) == 3", "x[0] - drift == 1", "3 ~ normal(x[0] + 2 * x[1], 0.5)"})
+  void priorSensitivityCountsWhatConditionsUndo(String condition) {
+    String json =
+        """
+        {sensitivity: {x: [[1, 2], [2, 1], [1, 1]]}, observations: {values: [5, 4, 2], sd: 3},
+         priors: {drift: {distribution: 'normal', mean: %d, sd: 1},
+                  x: {distribution: 'normal', mean: '2 * drift', sd: 1}},
+         totals: {T: {weights: {x: [[1, 1], [1, 0]], drift: [[0], [0]]}}}, conditions: ['%s']}""";
+    Estimate total = get(summary(job(json.formatted(1, condition))).totals(), "T");
+    Estimate doubled = get(summary(job(json.formatted(2, condition))).totals(), "T");
+    for (int i = 0; i < 2; i++) {
+      assertThat(present(total.priorSensitivity()).get(i))
+          .isCloseTo(
+              (doubled.mean().get(i) - total.mean().get(i)) / total.priorMean().get(i),
+              within(1e-12));
+    }
+  }
+
+  @Test
+  void errorsThatAreTooSmallShowUnderAConditionToo() {
+    Posterior posterior =
+        job(
+            """
+            {sensitivity: {x: [%s[1, 0]]}, observations: {values: [%s1], sd: 1},
+             priors: {x: {distribution: 'normal', mean: 1, sd: 1}}, conditions: ['sum(x) == 2']}"""
+                .formatted("[1, 0], ".repeat(60), "3, -1, ".repeat(30)));
+    assertThat(summary(posterior).findings())
+        .extracting(Finding::kind)
+        .containsExactly("errorsTooSmall");
   }
 
   /** A prior of 2 ± 1 and a reading of 4 ± 1 give 3 ± √½. */
