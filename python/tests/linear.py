@@ -8,10 +8,16 @@ from numpy.testing import assert_allclose
 import backwind
 
 
-def never_converging(seconds: float) -> dict[str, Any]:
-    """A random walk whose steps are far too short."""
-    sampling = {"method": "metropolis", "stepSize": 1e-9, "maxSeconds": seconds}
-    return {"engine": "mcmc", "sampling": sampling}
+def endless(name: str) -> dict[str, Any]:
+    """Takes billions of powers, which is minutes on any machine, and little memory."""
+    return {
+        "name": name,
+        "sensitivity": {"flux": 1},
+        "observations": {"values": [2, 4] * 25_000, "sd": 1},
+        "priors": {"flux": backwind.LogNormal(mean=1, sd=1).document()},
+        "modelError": {"sd": 1, "scale": "modelled", "of": ["flux"], "power": 1.5},
+        "sampling": {"seed": 1, "targetEss": 50_000},
+    }
 
 
 class Linear:
@@ -37,5 +43,7 @@ class Linear:
         assert_allclose(result["flux"].mean, mean, rtol=1e-9)
         assert_allclose(result["flux"].sd, np.sqrt(np.diag(covariance)), rtol=1e-9)
 
-    def endless(self, seconds: float = 120) -> dict[str, Any]:
-        return self.job() | never_converging(seconds)
+    def never_converging(self) -> dict[str, Any]:
+        """A random walk whose steps are far too short."""
+        sampling = {"method": "metropolis", "stepSize": 1e-9, "maxSeconds": 1}
+        return self.job() | {"engine": "mcmc", "sampling": sampling}

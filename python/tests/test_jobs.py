@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import backwind as bw
-from linear import Linear
+from linear import Linear, endless
 
 P = Linear()
 Hook = Callable[[httpx.Request, Callable[[], httpx.Response]], httpx.Response]
@@ -83,7 +83,7 @@ def test_ctrl_c_cancels(url: str, moment: str, count: int) -> None:
         return forward()
 
     client = through(url, hook)
-    job = Linear(None).endless() | {"name": name}
+    job = endless(name)
     with pytest.raises(KeyboardInterrupt):
         _ = client.invert(job) if count == 1 else client.map([job] * count)
     statuses = [each.wait(60).status for each in client.jobs(name=name)]
@@ -94,7 +94,7 @@ def test_a_handle_is_found_again_and_shows_progress(
     url: str, capsys: pytest.CaptureFixture[str]
 ) -> None:
     client = bw.Client(url, progress=True)
-    job = client.job(client.submit(P.endless(), name="endless").id)
+    job = client.job(client.submit(endless("endless")).id)
     with pytest.raises(TimeoutError):
         job.result(timeout=1)
     assert "endless:" in capsys.readouterr().err
@@ -122,7 +122,7 @@ def test_a_failed_job_raises_with_the_reason(client: bw.Client) -> None:
 
 def test_an_unconverged_job_raises_and_keeps_its_draws(client: bw.Client) -> None:
     with pytest.raises(bw.Unconverged, match=r"ESS|effective") as caught:
-        client.invert(P.endless(seconds=1))
+        client.invert(P.never_converging())
     assert caught.value.result.statistics["failures"]
 
 

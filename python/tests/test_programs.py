@@ -18,7 +18,7 @@ from numpy.testing import assert_allclose
 
 import backwind as bw
 from backwind.cli import main
-from linear import Linear, never_converging
+from linear import Linear, endless
 from local_server import ROOT
 
 P = Linear()
@@ -66,7 +66,7 @@ def test_mistakes_get_a_message(tmp_path: Path, capsys: Capture) -> None:
 
 def test_an_interrupt_cancels_the_commands_job(client: bw.Client, tmp_path: Path) -> None:
     name = str(uuid.uuid4())
-    job = write_job(tmp_path, name=name, **never_converging(120))
+    job = write_job(tmp_path, **endless(name))
     with subprocess.Popen(
         [sys.executable, "-m", "backwind", "run", job],
         stderr=subprocess.PIPE,
