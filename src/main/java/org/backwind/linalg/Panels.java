@@ -1,95 +1,143 @@
 package org.backwind.linalg;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /**
- * A matrix B that is laid out for many products A·B in which A has only a few rows. OpenBLAS
- * repacks the operands of a large product on every call, which then costs more than the arithmetic.
- * It leaves small untransposed ones as they are, so B is cut once into narrow panels that are each
- * read in order.
+ * A matrix B that is laid out for many products with a few vectors (lanes) at a time. Each {@link
+ * Strip} of its rows keeps only the columns that matter there. OpenBLAS repacks the operands of a
+ * large product on every call, which then costs more than the arithmetic. It leaves small ones as
+ * they are, so each strip is cut into small panels.
  */
 public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
-  private static final int WIDTH = 64;
+  /** Times 16 lanes, a panel's entries stay under OpenBLAS's limit of 10⁶ for a small product. */
+  private static final int MOST_ENTRIES = 61_440;
 
-  /** Times the width and 16 rows, this stays under OpenBLAS's limit of 10⁶ for a small product. */
-  private static final int DEPTH = 960;
+  private static final int WIDEST = 448;
 
-  /** Past these, in rows of A and entries of B, a product is shared between threads. */
-  private static final int FEW_ROWS = 8;
+  /**
+   * A panel is quickest to use if it is held both ways round. Past this many entries in all, the
+   * room in the cache is worth more, and wide panels are held once.
+   */
+  private static final double CROWDED = 4e5;
 
-  private static final double SHARED = 2e5;
-  private static final int MOST_TASKS = 8;
+  private static final int WIDE = 96;
 
-  /** How numbers are held. */
-  private interface Precision<M extends Strided<M, A>, A> {
-    M zeros(int rows, int columns);
+  /** So many lanes come in groups that have a thread each. Other products share the threads. */
+  private static final int GROUP = 8;
 
-    A array(int length);
+  private static final double SHARED = 4e5;
+  private static final int TASKS = 4;
 
-    void store(double[] values, int from, A into);
+  /** Multiplies a fixed number of lanes. It belongs to one thread. */
+  public interface Multiplier<A> {
+    /** Sets each {@code y[lane]} to B times {@code x[lane][from…]}. */
+    void apply(double[][] x, int from, A[] y);
 
-    void load(A values, double[] into, int from);
-
-    void multiplyAdd(M a, M b, M c, boolean first);
+    /** Adds Bᵀ times each {@code y[lane]} to {@code x[lane][from…]}. */
+    void pullBack(A[] y, double[][] x, int from);
   }
 
-  /** Rows and columns of B from the given ones on. */
-  private record Panel<M>(int row, int column, M values) {}
-
-  /** Computes A·B for a fixed number of rows. It belongs to one thread. */
-  public interface Multiplier {
-    /**
-     * Reads each row of A from {@code a[lane][aFrom…]} and writes to {@code
-     * product[lane][productFrom…]}.
-     */
-    void multiply(double[][] a, int aFrom, double[][] product, int productFrom);
-  }
+  /** A strip's entries from a row of B and from one of the strip's own columns on. */
+  private record Panel<M>(int row, int column, M values, M transposed) {}
 
   private final Precision<M, A> precision;
   private final M store;
   private final int rows;
   private final int columns;
-  private final List<Panel<M>> panels = new ArrayList<>();
+  private final List<Strip> strips;
+  private final boolean crowded;
+  private final List<List<Panel<M>>> panels = new ArrayList<>();
 
-  public static Panels<?, ?> inDoubles(Matrix b) {
-    return new Panels<>(new Doubles(), b);
+  public static Panels<?, double[]> inDoubles(Matrix b) {
+    return new Panels<>(Precision.DOUBLE, b, 0);
   }
 
-  public static Panels<?, ?> inFloats(Matrix b) {
-    return new Panels<>(new Floats(), b);
+  /**
+   * @param negligible the sum of the squares of the entries that may be left out
+   */
+  public static Panels<?, float[]> inFloats(Matrix b, double negligible) {
+    return new Panels<>(Precision.SINGLE, b, negligible);
   }
 
-  private Panels(Precision<M, A> precision, Matrix b) {
+  private Panels(Precision<M, A> precision, Matrix b, double negligible) {
     this.precision = precision;
     rows = b.rows();
     columns = b.columns();
-    int depth = Math.max(1, pieces(rows, (rows + DEPTH - 1) / DEPTH));
-    store = precision.zeros(Math.max(1, rows * pieces(columns, WIDTH)), WIDTH);
-    Matrix block = Matrix.zeros(depth, WIDTH);
-    double[] values = new double[depth * WIDTH];
-    A stored = precision.array(values.length);
-    int used = 0;
-    for (int row = 0; row < rows; row += depth) {
-      for (int column = 0; column < columns; column += WIDTH) {
-        int height = Math.min(depth, rows - row);
-        int width = Math.min(WIDTH, columns - column);
-        Matrix part = block.reshape(height, width);
-        part.assign(b.block(row, row + height, column, column + width));
-        part.read(0, height, values);
-        precision.store(values, 0, stored);
-        M panel = store.rows(used, used + height).reshape(height, width);
-        panel.write(0, height, stored);
-        panels.add(new Panel<>(row, column, panel));
-        used += height;
-      }
+    strips = Strip.cover(b, negligible);
+    crowded = entries() > CROWDED;
+    // Each panel starts on a row of the store, and so on a cache line.
+    int[] starts = new int[strips.size() + 1];
+    for (int s = 0; s < strips.size(); s++) {
+      starts[s + 1] =
+          starts[s] + cut(strips.get(s)).stream().mapToInt(c -> (c.once ? 1 : 2) * lines(c)).sum();
+      panels.add(new ArrayList<>());
     }
-    block.close();
+    store = precision.zeros(starts[strips.size()], Strip.BLOCK);
+    Parallel.forEach(strips.size(), s -> layOut(b, strips.get(s), starts[s], panels.get(s)));
   }
 
-  private static int pieces(int length, int size) {
-    return size == 0 ? 0 : (length + size - 1) / size;
+  private record Cut(int row, int height, int column, int width, boolean once) {}
+
+  private static int lines(Cut cut) {
+    return Tiled.pieces(cut.height * cut.width, Strip.BLOCK);
+  }
+
+  private List<Cut> cut(Strip strip) {
+    int count = strip.columns().length;
+    boolean once = crowded && count >= WIDE;
+    int width = Tiled.pieces(count, 16 * Tiled.pieces(count, WIDEST)) * 16;
+    // A transposed product is left as it is only if it has at most 1,200 entries.
+    int height = (once ? 1 : MOST_ENTRIES / width / Strip.BLOCK) * Strip.BLOCK;
+    List<Cut> cuts = new ArrayList<>();
+    for (int row = strip.top(); row < strip.bottom(); row += height) {
+      for (int column = 0; column < count; column += width) {
+        cuts.add(
+            new Cut(
+                row,
+                Math.min(height, strip.bottom() - row),
+                column,
+                Math.min(width, count - column),
+                once));
+      }
+    }
+    return cuts;
+  }
+
+  private void layOut(Matrix b, Strip strip, int start, List<Panel<M>> into) {
+    int line = start;
+    for (Cut cut : cut(strip)) {
+      int[] picks = Arrays.copyOfRange(strip.columns(), cut.column, cut.column + cut.width);
+      int span = picks[cut.width - 1] + 1;
+      int[] down = IntStream.range(0, cut.height).map(i -> i * span).toArray();
+      double[] entries = new double[cut.height * span];
+      b.columns(0, span).read(cut.row, cut.height, entries);
+      A values = precision.array(cut.height * cut.width);
+      for (int i = 0; i < cut.height; i++) {
+        precision.gather(entries, down[i], picks, values, i * cut.width);
+      }
+      M plain = store.rows(line, line + lines(cut)).reshape(cut.height, cut.width);
+      plain.write(0, cut.height, values);
+      line += lines(cut);
+      M transposed = plain.t();
+      if (!cut.once) {
+        for (int j = 0; j < cut.width; j++) {
+          precision.gather(entries, picks[j], down, values, j * cut.height);
+        }
+        transposed = store.rows(line, line + lines(cut)).reshape(cut.width, cut.height);
+        transposed.write(0, cut.width, values);
+        line += lines(cut);
+      }
+      into.add(new Panel<>(cut.row, cut.column, plain, transposed));
+    }
+  }
+
+  /** How many entries are kept. */
+  public long entries() {
+    return strips.stream().mapToLong(s -> (long) s.height() * s.columns().length).sum();
   }
 
   @Override
@@ -97,107 +145,120 @@ public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
     store.close();
   }
 
-  public boolean isEmpty() {
-    return panels.isEmpty();
+  public Multiplier<A> multiplier(int lanes) {
+    return new Lanes(lanes);
   }
 
-  public Multiplier multiplier(int lanes) {
-    if (panels.isEmpty()) {
-      return (a, aFrom, product, productFrom) -> {};
+  private final class Lanes implements Multiplier<A> {
+    private final int lanes;
+    private final M product;
+    private final M operand;
+    private final List<Task> tasks = new ArrayList<>();
+
+    Lanes(int lanes) {
+      this.lanes = lanes;
+      M both = precision.zeros(2 * lanes, Tiled.pieces(rows, 16) * 16).columns(0, rows);
+      product = both.rows(0, lanes);
+      operand = both.rows(lanes, 2 * lanes);
+      int count = lanes != GROUP && entries() >= SHARED ? TASKS : 1;
+      for (int task = 0; task < count; task++) {
+        tasks.add(new Task(task, count));
+      }
     }
-    M left = precision.zeros(lanes, rows);
-    M result = precision.zeros(lanes, columns);
-    List<M> lefts = panels.stream().map(p -> left.columns(p.row, p.row + p.values.rows())).toList();
-    List<M> results =
-        panels.stream().map(p -> result.columns(p.column, p.column + p.values.columns())).toList();
-    A in = precision.array(rows);
-    A out = precision.array(columns);
-    // Each task has columns of its own, and adds their panels in order.
-    int tasks =
-        lanes > FEW_ROWS && (double) rows * columns >= SHARED
-            ? Math.min(MOST_TASKS, pieces(columns, WIDTH))
-            : 1;
-    IntConsumer multiplyShare =
-        task -> {
-          for (int k = 0; k < panels.size(); k++) {
-            Panel<M> panel = panels.get(k);
-            if (panel.column / WIDTH % tasks == task) {
-              precision.multiplyAdd(lefts.get(k), panel.values, results.get(k), panel.row == 0);
-            }
+
+    @Override
+    public void apply(double[][] x, int from, A[] y) {
+      run(task -> tasks.get(task).apply(x, from));
+      for (int lane = 0; lane < lanes; lane++) {
+        product.getRow(lane, y[lane]);
+      }
+    }
+
+    @Override
+    public void pullBack(A[] y, double[][] x, int from) {
+      for (int lane = 0; lane < lanes && !strips.isEmpty(); lane++) {
+        operand.putRow(lane, y[lane]);
+      }
+      if (tasks.size() == 1) {
+        tasks.get(0).pullBack(x, from);
+        return;
+      }
+      run(task -> tasks.get(task).pullBack(tasks.get(task).sums, 0));
+      for (Task task : tasks) {
+        for (int lane = 0; lane < lanes; lane++) {
+          for (int j = 0; j < columns; j++) {
+            x[lane][from + j] += task.sums[lane][j];
           }
-        };
-    return (a, aFrom, product, productFrom) -> {
-      for (int lane = 0; lane < lanes; lane++) {
-        precision.store(a[lane], aFrom, in);
-        left.putRow(lane, in);
+          Arrays.fill(task.sums[lane], 0);
+        }
       }
-      if (tasks == 1) {
-        multiplyShare.accept(0);
+    }
+
+    private void run(IntConsumer task) {
+      if (tasks.size() == 1) {
+        task.accept(0);
       } else {
-        Parallel.forEach(tasks, multiplyShare);
-      }
-      for (int lane = 0; lane < lanes; lane++) {
-        result.getRow(lane, out);
-        precision.load(out, product[lane], productFrom);
-      }
-    };
-  }
-
-  private static final class Doubles implements Precision<Matrix, double[]> {
-    @Override
-    public Matrix zeros(int rows, int columns) {
-      return Matrix.zeros(rows, columns);
-    }
-
-    @Override
-    public double[] array(int length) {
-      return new double[length];
-    }
-
-    @Override
-    public void store(double[] values, int from, double[] into) {
-      System.arraycopy(values, from, into, 0, into.length);
-    }
-
-    @Override
-    public void load(double[] values, double[] into, int from) {
-      System.arraycopy(values, 0, into, from, values.length);
-    }
-
-    @Override
-    public void multiplyAdd(Matrix a, Matrix b, Matrix c, boolean first) {
-      Blas.gemm(1, a, b, first ? 0 : 1, c);
-    }
-  }
-
-  private static final class Floats implements Precision<FloatMatrix, float[]> {
-    @Override
-    public FloatMatrix zeros(int rows, int columns) {
-      return FloatMatrix.zeros(rows, columns);
-    }
-
-    @Override
-    public float[] array(int length) {
-      return new float[length];
-    }
-
-    @Override
-    public void store(double[] values, int from, float[] into) {
-      for (int i = 0; i < into.length; i++) {
-        into[i] = (float) values[from + i];
+        Parallel.forEach(tasks.size(), task);
       }
     }
 
-    @Override
-    public void load(float[] values, double[] into, int from) {
-      for (int i = 0; i < values.length; i++) {
-        into[from + i] = values[i];
-      }
-    }
+    /** One panel with its parts of the operands. */
+    private record Call<M>(Panel<M> panel, M picked, M product, M operand, boolean top) {}
 
-    @Override
-    public void multiplyAdd(FloatMatrix a, FloatMatrix b, FloatMatrix c, boolean first) {
-      Blas.gemm(1f, a, b, first ? 0f : 1f, c);
+    /** One strip's calls, and the lanes' values in its columns. */
+    private record Work<M>(int[] columns, M picked, List<Call<M>> calls) {}
+
+    /** Every so many strips. The shares depend on the sizes alone, and so do the sums. */
+    private final class Task {
+      private final List<Work<M>> works = new ArrayList<>();
+      private final A picks = precision.array(lanes * columns);
+      private final double[][] sums;
+
+      Task(int first, int count) {
+        sums = new double[count > 1 ? lanes : 0][columns];
+        M buffer = precision.zeros(lanes, columns);
+        for (int s = first; s < strips.size(); s += count) {
+          Strip strip = strips.get(s);
+          M picked = buffer.reshape(lanes, strip.columns().length);
+          List<Call<M>> calls = new ArrayList<>();
+          for (Panel<M> panel : panels.get(s)) {
+            int bottom = panel.row + panel.values.rows();
+            calls.add(
+                new Call<>(
+                    panel,
+                    picked.columns(panel.column, panel.column + panel.values.columns()),
+                    product.columns(panel.row, bottom),
+                    operand.columns(panel.row, bottom),
+                    panel.row == strip.top()));
+          }
+          works.add(new Work<>(strip.columns(), picked, calls));
+        }
+      }
+
+      void apply(double[][] x, int from) {
+        for (Work<M> work : works) {
+          for (int lane = 0; lane < lanes; lane++) {
+            precision.gather(x[lane], from, work.columns, picks, lane * work.columns.length);
+          }
+          work.picked.write(0, lanes, picks);
+          for (Call<M> call : work.calls) {
+            precision.multiply(
+                call.picked, call.panel.transposed, call.product, call.panel.column > 0);
+          }
+        }
+      }
+
+      void pullBack(double[][] x, int from) {
+        for (Work<M> work : works) {
+          for (Call<M> call : work.calls) {
+            precision.multiply(call.operand, call.panel.values, call.picked, !call.top);
+          }
+          work.picked.read(0, lanes, picks);
+          for (int lane = 0; lane < lanes; lane++) {
+            precision.scatter(picks, lane * work.columns.length, work.columns, x[lane], from);
+          }
+        }
+      }
     }
   }
 }

@@ -9,11 +9,44 @@ public final class Vectors {
   private Vectors() {}
 
   public static double dot(double[] x, double[] y) {
-    double sum = 0;
-    for (int i = 0; i < x.length; i++) {
-      sum += x[i] * y[i];
+    return dot(x, y, 0, x.length);
+  }
+
+  /** Over a range, in four interleaved parts, since the JIT may not reorder additions itself. */
+  public static double dot(double[] x, double[] y, int from, int to) {
+    double a = 0, b = 0, c = 0, d = 0;
+    int i = from;
+    for (; i < to - 3; i += 4) {
+      a += x[i] * y[i];
+      b += x[i + 1] * y[i + 1];
+      c += x[i + 2] * y[i + 2];
+      d += x[i + 3] * y[i + 3];
     }
-    return sum;
+    for (; i < to; i++) {
+      a += x[i] * y[i];
+    }
+    return (a + b) + (c + d);
+  }
+
+  public static double sum(float[] x, int from, int to) {
+    double a = 0;
+    int i = from;
+    for (; i < to - 7; i += 8) {
+      a +=
+          ((x[i] + x[i + 1]) + (x[i + 2] + x[i + 3]))
+              + ((x[i + 4] + x[i + 5]) + (x[i + 6] + x[i + 7]));
+    }
+    for (; i < to; i++) {
+      a += x[i];
+    }
+    return a;
+  }
+
+  /** y ← y + x², element by element. */
+  static void addSquares(double[] x, double[] y) {
+    for (int i = 0; i < x.length; i++) {
+      y[i] += x[i] * x[i];
+    }
   }
 
   /** y ← y + α·x. */
@@ -41,20 +74,63 @@ public final class Vectors {
     return mean;
   }
 
+  /** The sample variance of each element. */
+  public static double[] variances(List<double[]> vectors) {
+    double[] mean = mean(vectors);
+    double[] variances = new double[mean.length];
+    vectors.forEach(vector -> addSquares(difference(vector, mean), variances));
+    scale(1.0 / (vectors.size() - 1), variances);
+    return variances;
+  }
+
   /** Σ log x, by products, which cost far less than logarithms. */
-  public static double sumOfLogs(double[] positive) {
+  public static double sumOfLogs(double[] x) {
     double sum = 0;
     double product = 1;
-    for (double value : positive) {
-      double next = product * value;
-      if (next > 1e-280 && next < 1e280) {
-        product = next;
+    int i = 0;
+    for (; i < x.length - 7; i += 8) {
+      double eight =
+          ((x[i] * x[i + 1]) * (x[i + 2] * x[i + 3]))
+              * ((x[i + 4] * x[i + 5]) * (x[i + 6] * x[i + 7]));
+      if (eight > 1e-200 && eight < 1e200) {
+        product *= eight;
+        if (!moderate(product)) {
+          sum += Math.log(product);
+          product = 1;
+        }
       } else {
-        sum += Math.log(product);
-        product = value;
+        for (int k = i; k < i + 8; k++) {
+          sum += Math.log(x[k]);
+        }
       }
     }
+    for (; i < x.length; i++) {
+      sum += Math.log(x[i]);
+    }
     return sum + Math.log(product);
+  }
+
+  /** Σ log x. Four floats and a moderate double cannot overflow. */
+  public static double sumOfLogs(float[] positive) {
+    double sum = 0;
+    double product = 1;
+    int i = 0;
+    for (; i < positive.length - 3; i += 4) {
+      product *=
+          ((double) positive[i] * positive[i + 1]) * ((double) positive[i + 2] * positive[i + 3]);
+      if (!moderate(product)) {
+        sum += Math.log(product);
+        product = 1;
+      }
+    }
+    for (; i < positive.length; i++) {
+      product *= positive[i];
+    }
+    return sum + Math.log(product);
+  }
+
+  private static boolean moderate(double value) {
+    return value > 1e-100 && value < 1e100;
   }
 
   public static void copy(double[] from, double[] to) {

@@ -27,11 +27,12 @@ final class Adaptation {
         return DenseMetric.of(precision);
       }
     }
-    double[] seen = Trace.variances(positions);
+    double[] seen = Vectors.variances(positions);
     double[] expected = metric.variances();
     double[] factors = new double[seen.length];
-    // The draws are few, so each sd moves halfway to theirs, in logs, and by at most a factor of 2.
-    Arrays.setAll(factors, i -> Math.min(2, Math.max(0.5, Math.pow(seen[i] / expected[i], 0.25))));
+    // The draws are few, so each sd moves two thirds of the way to theirs, in logs, and at most
+    // twofold.
+    Arrays.setAll(factors, i -> Math.min(2, Math.max(0.5, Math.cbrt(seen[i] / expected[i]))));
     metric.scale(factors);
     return metric;
   }

@@ -12,17 +12,20 @@ import org.apache.commons.statistics.distribution.ChiSquaredDistribution;
 import org.backwind.inference.Draws;
 import org.backwind.inference.ExpressionDraws;
 import org.backwind.inference.diagnostics.Convergence;
+import org.backwind.linalg.Parallel;
 import org.backwind.model.Model;
 
 /** How well some draws of a model's variables and totals have converged. */
 final class Assessment {
   private static final double RHAT = 1.01;
+  private static final int WORST = 6;
 
   /** The R-hat limit is never looser than it is at this ESS, whatever the target. */
   private static final double LEAST_CALIBRATED_ESS = 1000;
 
   /** One element's statistics, under the name that a job would use. */
-  private record Watched(String name, Convergence.Statistics statistics, boolean frozen) {}
+  private record Watched(
+      String name, String owner, int element, Convergence.Statistics statistics, boolean frozen) {}
 
   private final Map<String, Convergence.Statistics[]> statistics = new LinkedHashMap<>();
   private final List<Watched> watched = new ArrayList<>();
@@ -37,6 +40,30 @@ final class Assessment {
             t -> watch(t.name(), t.labels(), ExpressionDraws.of(t.expression(), draws), draws));
   }
 
+  /**
+   * By what factor the variables' worst elements here still fall short of the ESS in later draws.
+   * It costs far less than a new assessment, which is of no use until they have reached it.
+   */
+  double shortfallOfWorst(Draws later) {
+    List<Watched> worst =
+        watched.stream()
+            .filter(each -> later.values().containsKey(each.owner))
+            .sorted(Comparator.comparingDouble(Assessment::ess))
+            .limit(WORST)
+            .toList();
+    double[] ess = new double[worst.size()];
+    Parallel.forEach(
+        ess.length,
+        k -> {
+          double[] values = later.of(worst.get(k).owner);
+          int size = values.length / later.count();
+          ess[k] =
+              Convergence.of(values, worst.get(k).element, size, later.chains(), later.length())
+                  .ess();
+        });
+    return targetEss / Arrays.stream(ess).min().orElse(Double.POSITIVE_INFINITY);
+  }
+
   private void watch(String name, List<String> labels, double[] values, Draws draws) {
     Convergence.Statistics[] each = Convergence.ofElements(values, draws.chains(), draws.length());
     statistics.put(name, each);
@@ -45,6 +72,8 @@ final class Assessment {
         watched.add(
             new Watched(
                 each.length == 1 ? name : name + "[" + labels.get(i) + "]",
+                name,
+                i,
                 each[i],
                 frozen(values, i, each[i], draws)));
       }

@@ -1,12 +1,16 @@
 package org.backwind.inference.mcmc;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
+import org.backwind.model.Layout;
 import org.backwind.model.density.DensityEvaluator;
+import org.backwind.model.density.Force;
 import org.backwind.model.density.JointDensity;
+import org.jspecify.annotations.Nullable;
 
 /** Some chains that step together on one thread, so that their gradients are one matrix product. */
 final class Chains {
@@ -16,9 +20,13 @@ final class Chains {
     final double[][] gradient;
     final double[] logDensity;
 
-    State(int chains, int dimension) {
-      position = new double[chains][dimension];
-      gradient = new double[chains][dimension];
+    /** The model's variables, end to end. */
+    final double[][] values;
+
+    State(int chains, JointDensity density) {
+      position = new double[chains][density.dimension()];
+      gradient = new double[chains][density.dimension()];
+      values = new double[chains][Layout.of(density.space().model().variables()).size()];
       logDensity = new double[chains];
     }
   }
@@ -29,12 +37,17 @@ final class Chains {
   final State current;
   final State proposed;
 
+  /** What stands in for the gradient, if anything does. */
+  private Force.@Nullable Lanes force;
+
+  private long gradients;
+
   Chains(JointDensity density, List<double[]> starts, Randomness random) {
     this.random = random;
     evaluator = new DensityEvaluator(density, starts.size());
     scratch = Matrix.zeros(starts.size(), density.dimension());
-    current = new State(starts.size(), density.dimension());
-    proposed = new State(starts.size(), density.dimension());
+    current = new State(starts.size(), density);
+    proposed = new State(starts.size(), density);
     for (int chain = 0; chain < starts.size(); chain++) {
       Vectors.copy(starts.get(chain), current.position[chain]);
     }
@@ -45,8 +58,48 @@ final class Chains {
     return evaluator.lanes();
   }
 
+  long gradients() {
+    return gradients;
+  }
+
+  void pushWith(@Nullable Force rough) {
+    force = rough == null ? null : rough.new Lanes(count());
+    differentiate(current);
+  }
+
   void evaluate(State state) {
-    evaluator.evaluate(state.position, state.logDensity, state.gradient);
+    if (force == null) {
+      gradients += count();
+      evaluator.evaluate(state.position, state.logDensity, state.gradient);
+      evaluator.readValues(state.values);
+    } else {
+      weigh(state);
+      differentiate(state);
+    }
+  }
+
+  /** Sets the gradient alone. */
+  void differentiate(State state) {
+    gradients += count();
+    if (force == null) {
+      evaluator.evaluate(state.position, null, state.gradient);
+    } else {
+      force.at(state.position, state.gradient);
+    }
+  }
+
+  private void weigh(State state) {
+    evaluator.evaluate(state.position, state.logDensity, null);
+    evaluator.readValues(state.values);
+  }
+
+  /** A draw of the model's variables from each chain, with a fresh discrete state. */
+  double[][] draw() {
+    if (!evaluator.density().space().discrete().isEmpty()) {
+      evaluator.forward(current.position, evaluator.states(current.position, random.source()));
+      evaluator.readValues(current.values);
+    }
+    return Arrays.stream(current.values).map(double[]::clone).toArray(double[][]::new);
   }
 
   /**
@@ -60,7 +113,7 @@ final class Chains {
       Vectors.copy(current.position[chain], proposed.position[chain]);
       move.accept(proposed.position[chain]);
     }
-    evaluator.evaluate(proposed.position, proposed.logDensity, null);
+    weigh(proposed);
     return (int) IntStream.range(0, count()).filter(chain -> test(chain, 0)).count();
   }
 
@@ -76,6 +129,7 @@ final class Chains {
     if (accepted) {
       Vectors.copy(proposed.position[chain], current.position[chain]);
       Vectors.copy(proposed.gradient[chain], current.gradient[chain]);
+      Vectors.copy(proposed.values[chain], current.values[chain]);
       current.logDensity[chain] = proposed.logDensity[chain];
     }
     return accepted;

@@ -77,9 +77,12 @@ final class Curvature {
   /** The mean of the likelihood's inputs over some points. */
   double[] meanInputs(List<double[]> points) {
     List<double[]> inputs = new ArrayList<>();
-    for (double[] point : points) {
-      double[][] lanes = repeated(point);
-      inputs.add(evaluator.forward(lanes, evaluator.states(lanes, null))[0].clone());
+    for (int first = 0; first < points.size(); first += LANES) {
+      double[][] lanes = lanes(points, first, 1);
+      double[][] found = evaluator.forward(lanes, evaluator.states(lanes, null));
+      for (int k = 0; k < Math.min(LANES, points.size() - first); k++) {
+        inputs.add(found[k].clone());
+      }
     }
     return Vectors.mean(inputs);
   }
@@ -94,14 +97,15 @@ final class Curvature {
     return likelihood == null ? null : FisherRoot.at(likelihood, meanInputs(points));
   }
 
+  private @Nullable Matrix information(List<double[]> points) {
+    Likelihood likelihood = density.likelihood();
+    return likelihood == null ? null : likelihood.information(meanInputs(points));
+  }
+
   private Metric denseAt(List<double[]> points, BitSet held) {
     try (Matrix precision = Matrix.zeros(n, n)) {
       Workspace.run(
-          () ->
-              precision.assign(
-                  density.separable()
-                      ? separable(points, root(points))
-                      : general(points, root(points))));
+          () -> precision.assign(density.separable() ? separable(points) : general(points)));
       for (int i = 0; i < n; i++) {
         double own = precision.get(i, i);
         precision.set(i, i, (own > 0 && Double.isFinite(own) ? own : 1) * (held.get(i) ? HELD : 1));
@@ -113,51 +117,74 @@ final class Curvature {
   /**
    * Every input follows one coordinate, so a single difference in all coordinates gives all slopes.
    */
-  private Matrix separable(List<double[]> points, @Nullable FisherRoot root) {
-    int inputs = root == null ? 0 : root.inputs();
+  private Matrix separable(List<double[]> points) {
     Likelihood likelihood = density.likelihood();
     int[] owner = likelihood == null ? new int[0] : likelihood.owners(density.space().continuous());
-    double[] slope = new double[inputs];
-    double[] squaredSlope = new double[inputs];
-    double[] prior = new double[n];
-    for (double[] point : points) {
-      Differences differences = differences(point, List.of(IntStream.range(0, n).toArray()));
-      for (int j = 0; j < inputs; j++) {
-        double ratio = differences.inputs[0][j] / differences.steps[owner[j]];
-        slope[j] += ratio / points.size();
-        squaredSlope[j] += ratio * ratio / points.size();
+    List<double[]> slopes = new ArrayList<>();
+    List<double[]> priors = new ArrayList<>();
+    int[] all = IntStream.range(0, n).toArray();
+    for (int first = 0; first < points.size(); first += LANES / 2) {
+      double[][] lanes = lanes(points, first, 2);
+      for (int k = 1; k < LANES; k += 2) {
+        lanes[k] = stepped(lanes[k], all);
       }
-      Arrays.setAll(
-          prior,
-          i ->
-              prior[i]
-                  + Math.abs(differences.gradient[0][i] / differences.steps[i]) / points.size());
+      double[][] inputs = evaluator.forward(lanes, new int[LANES]);
+      double[][] gradient = new double[LANES][n];
+      evaluator.pullBack(1, null, gradient);
+      for (int k = 1; k < Math.min(LANES, 2 * (points.size() - first)); k += 2) {
+        double[] taken = Vectors.difference(lanes[k], lanes[k - 1]);
+        slopes.add(ratios(inputs[k], inputs[k - 1], taken, owner));
+        priors.add(
+            Arrays.stream(ratios(gradient[k], gradient[k - 1], taken, all))
+                .map(Math::abs)
+                .toArray());
+      }
     }
     Matrix precision = Matrix.zeros(n, n);
-    if (root != null) {
-      Matrix information = root.information();
-      double[] row = new double[inputs];
-      double[] into = new double[n];
-      for (int j = 0; j < inputs; j++) {
-        information.getRow(j, row);
-        precision.getRow(owner[j], into);
-        for (int k = 0; k < inputs; k++) {
-          into[owner[k]] += slope[j] * row[k] * slope[k];
-        }
-        // E[slope²] exceeds E[slope]², which matters where a link bends within the posterior.
-        into[owner[j]] += (squaredSlope[j] - slope[j] * slope[j]) * row[j];
-        precision.putRow(owner[j], into);
-      }
+    Matrix information = information(points);
+    if (information != null) {
+      pullBack(information, slopes, owner, precision);
     }
-    for (int i = 0; i < n; i++) {
-      precision.add(i, i, Math.max(prior[i], leastPrior(i)));
-    }
+    double[] prior = Vectors.mean(priors);
+    IntStream.range(0, n).forEach(i -> precision.add(i, i, Math.max(prior[i], leastPrior(i))));
     return precision;
   }
 
-  private Matrix general(List<double[]> all, @Nullable FisherRoot root) {
+  private static double[] ratios(double[] after, double[] before, double[] steps, int[] owner) {
+    double[] ratios = new double[owner.length];
+    for (int j = 0; j < ratios.length; j++) {
+      ratios[j] = (after[j] - before[j]) / steps[owner[j]];
+    }
+    return ratios;
+  }
+
+  /** Adds the mean of DᵀFD, as if the slopes in D were independent of one another. */
+  private static void pullBack(
+      Matrix information, List<double[]> slopes, int[] owner, Matrix precision) {
+    double[] slope = Vectors.mean(slopes);
+    double[] variance = slopes.size() > 1 ? Vectors.variances(slopes) : new double[slope.length];
+    double[] row = new double[owner.length];
+    double[] into = new double[precision.rows()];
+    for (int j = 0; j < owner.length; j++) {
+      information.getRow(j, row);
+      precision.getRow(owner[j], into);
+      scatter(slope[j], row, slope, owner, into);
+      // E[slope²] exceeds E[slope]², which matters where a link bends within the posterior.
+      into[owner[j]] += variance[j] * row[j];
+      precision.putRow(owner[j], into);
+    }
+  }
+
+  private static void scatter(double factor, double[] a, double[] b, int[] owner, double[] into) {
+    for (int k = 0; k < owner.length; k++) {
+      into[owner[k]] += factor * a[k] * b[k];
+    }
+  }
+
+  private Matrix general(List<double[]> all) {
+    Matrix information = information(all);
     List<double[]> points = all.subList(0, Math.min(all.size(), Math.max(1, 1200 / n)));
-    Matrix jacobian = Matrix.zeros(n, root == null ? 1 : root.inputs());
+    Matrix jacobian = Matrix.zeros(n, information == null ? 1 : information.rows());
     Matrix prior = Matrix.zeros(n, n);
     for (double[] point : points) {
       for (int first = 0; first < n; first += LANES - 1) {
@@ -175,8 +202,8 @@ final class Curvature {
       }
     }
     Matrix precision = Matrix.zeros(n, n);
-    if (root != null) {
-      Tiled.gemm(1, Tiled.product(jacobian, root.information()), jacobian.t(), 0, precision);
+    if (information != null) {
+      Tiled.gemm(1, Tiled.product(jacobian, information), jacobian.t(), 0, precision);
     }
     Blas.axpy(1, positive(prior, precision.diagonal()), precision);
     return precision;
@@ -249,7 +276,8 @@ final class Curvature {
       return;
     }
     Matrix rows = root.stacked(pulled.rows());
-    double[][] centre = repeated(density.separable() ? Vectors.mean(points) : points.get(0));
+    double[][] centre =
+        lanes(density.separable() ? List.of(Vectors.mean(points)) : points, 0, LANES);
     double[][] weights = new double[LANES][root.inputs()];
     double[][] gradients = new double[LANES][n];
     evaluator.forward(centre, evaluator.states(centre, null));
@@ -276,13 +304,12 @@ final class Curvature {
   private record Differences(double[] steps, double[][] inputs, double[][] gradient) {}
 
   private Differences differences(double[] point, List<int[]> sets) {
-    double[][] lanes = repeated(point);
+    double[][] lanes = lanes(List.of(point), 0, LANES);
     int[] states = evaluator.states(lanes, null);
     double[] taken = new double[n];
     for (int k = 0; k < sets.size(); k++) {
-      lanes[k] = point.clone();
+      lanes[k] = stepped(point, sets.get(k));
       for (int i : sets.get(k)) {
-        lanes[k][i] += Math.max(steps[i], 1e-10 * Math.abs(point[i]));
         taken[i] = lanes[k][i] - point[i];
       }
     }
@@ -297,9 +324,18 @@ final class Curvature {
     return new Differences(taken, inputChanges, gradient);
   }
 
-  private static double[][] repeated(double[] point) {
+  private double[] stepped(double[] point, int[] coordinates) {
+    double[] moved = point.clone();
+    for (int i : coordinates) {
+      moved[i] += Math.max(steps[i], 1e-10 * Math.abs(point[i]));
+    }
+    return moved;
+  }
+
+  /** The points from one on, each in so many lanes. The last fills any that are left. */
+  private static double[][] lanes(List<double[]> points, int first, int copies) {
     double[][] lanes = new double[LANES][];
-    Arrays.fill(lanes, point);
+    Arrays.setAll(lanes, k -> points.get(Math.min(points.size() - 1, first + k / copies)));
     return lanes;
   }
 }

@@ -1,14 +1,16 @@
 package org.backwind.inference.mcmc;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
 import org.backwind.linalg.Tiled;
+import org.jspecify.annotations.Nullable;
 
 /** M = L·Lᵀ in full, with S = L⁻ᵀ. */
 final class DenseMetric implements Metric {
@@ -18,8 +20,10 @@ final class DenseMetric implements Metric {
   private final Matrix factor;
   private final Matrix inverse;
 
-  /** L⁻¹ and its transpose, laid out on first use. */
-  private final List<Panels<?, ?>> panels = new ArrayList<>();
+  /** L⁻¹, laid out on first use in one precision or the other. */
+  private @Nullable Panels<?, float[]> single;
+
+  private @Nullable Panels<?, double[]> full;
 
   private DenseMetric(Matrix factor, Matrix inverse) {
     this.factor = factor;
@@ -81,24 +85,53 @@ final class DenseMetric implements Metric {
   /** Rounding S changes only the path: the leapfrog map stays reversible and keeps volume. */
   @Override
   public synchronized Lanes lanes(Matrix scratch) {
-    if (panels.isEmpty()) {
+    int n = dimension();
+    if (single == null && full == null) {
       double[] precisions = precisions();
       double[] variances = variances();
-      boolean floats =
-          IntStream.range(0, dimension())
-              .allMatch(
-                  i ->
-                      precisions[i] * variances[i] < FLOAT_COLLINEARITY
-                          && variances[i] > 1e-30
-                          && variances[i] < 1e30);
-      for (Matrix matrix : List.of(inverse, inverse.t())) {
-        panels.add(floats ? Panels.inFloats(matrix) : Panels.inDoubles(matrix));
+      if (IntStream.range(0, n)
+          .allMatch(
+              i ->
+                  precisions[i] * variances[i] < FLOAT_COLLINEARITY
+                      && variances[i] > 1e-30
+                      && variances[i] < 1e30)) {
+        single = Panels.inFloats(inverse, 0);
+      } else {
+        full = Panels.inDoubles(inverse);
       }
     }
-    Panels.Multiplier colour = panels.get(0).multiplier(scratch.rows());
-    Panels.Multiplier pull = panels.get(1).multiplier(scratch.rows());
+    if (full != null) {
+      Panels.Multiplier<double[]> exact = full.multiplier(scratch.rows());
+      return new Lanes(
+          (from, to) -> exact.pullBack(from, cleared(to), 0),
+          (from, to) -> exact.apply(from, 0, to));
+    }
+    Panels.Multiplier<float[]> rough = Objects.requireNonNull(single).multiplier(scratch.rows());
+    float[][] whitened = new float[scratch.rows()][n];
     return new Lanes(
-        (from, to) -> colour.multiply(from, 0, to, 0), (from, to) -> pull.multiply(from, 0, to, 0));
+        (from, to) -> {
+          for (int lane = 0; lane < from.length; lane++) {
+            for (int i = 0; i < n; i++) {
+              whitened[lane][i] = (float) from[lane][i];
+            }
+          }
+          rough.pullBack(whitened, cleared(to), 0);
+        },
+        (from, to) -> {
+          rough.apply(from, 0, whitened);
+          for (int lane = 0; lane < to.length; lane++) {
+            for (int i = 0; i < n; i++) {
+              to[lane][i] = whitened[lane][i];
+            }
+          }
+        });
+  }
+
+  private static double[][] cleared(double[][] lanes) {
+    for (double[] lane : lanes) {
+      Arrays.fill(lane, 0);
+    }
+    return lanes;
   }
 
   @Override
@@ -113,9 +146,7 @@ final class DenseMetric implements Metric {
 
   @Override
   public double[] variances() {
-    try (Matrix transposed = inverse.t().copy()) {
-      return transposed.rowSquares();
-    }
+    return inverse.t().rowSquares();
   }
 
   @Override
@@ -128,6 +159,6 @@ final class DenseMetric implements Metric {
   public void close() {
     factor.close();
     inverse.close();
-    panels.forEach(Panels::close);
+    Stream.of(single, full).filter(Objects::nonNull).forEach(Panels::close);
   }
 }

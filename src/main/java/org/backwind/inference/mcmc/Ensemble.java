@@ -3,30 +3,35 @@ package org.backwind.inference.mcmc;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
+import org.backwind.model.density.Force;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
-import org.backwind.model.density.Signals;
+import org.jspecify.annotations.Nullable;
 
 /** All the chains on one density, in groups that each keep to one thread. */
 final class Ensemble {
   static final int CHAINS = 16;
   static final int MOST_GROUPS = 2;
 
-  /** A sensitivity of this many entries and columns is limited by how fast memory can be read. */
-  private static final double LARGE = 1.5e6;
+  /** A sensitivity of this many entries outgrows the cache, and memory then limits its speed. */
+  private static final double LARGE = 4e6;
 
-  private static final int WIDE = 256;
+  /** The sum of the squares of the whitened sensitivities that a force may leave out. */
+  private static final double NEGLIGIBLE = 0.05;
 
   /**
-   * How far single precision may move a whitened gradient. Past it, the steps would have to shrink.
+   * How far a force may be from the whitened gradient. It adds about as much to the energy error.
    */
-  private static final double GRADIENT_ERROR = 1e-2;
+  private static final double GRADIENT_ERROR = 0.2;
 
+  private final JointDensity density;
   private final List<Chains> groups = new ArrayList<>();
+  private @Nullable Force force;
 
   Ensemble(JointDensity density, List<double[]> positions, Randomness random) {
+    this.density = density;
     int size = groupSize(density);
     for (int first = 0; first < CHAINS; first += size) {
       groups.add(new Chains(density, positions.subList(first, first + size), random.branch()));
@@ -39,11 +44,7 @@ final class Ensemble {
    */
   static int groupSize(JointDensity density) {
     Likelihood likelihood = density.likelihood();
-    boolean large =
-        likelihood != null
-            && likelihood.size() >= WIDE
-            && (double) likelihood.rows() * likelihood.size() >= LARGE;
-    return large ? CHAINS : CHAINS / MOST_GROUPS;
+    return likelihood != null && likelihood.entries() >= LARGE ? CHAINS : CHAINS / MOST_GROUPS;
   }
 
   int groups() {
@@ -58,31 +59,52 @@ final class Ensemble {
     return groups.stream().flatMap(chains -> Arrays.stream(chains.current.position)).toList();
   }
 
-  /** How many points the chains have evaluated. */
-  long evaluations() {
-    return groups.stream().mapToLong(chains -> chains.evaluator.evaluations()).sum();
+  /** At how many points the chains have taken a gradient. */
+  long gradients() {
+    return groups.stream().mapToLong(Chains::gradients).sum();
   }
 
   /**
-   * Takes gradients from a single-precision copy, if it is accurate enough where the chains are.
+   * Lets a cheaper force stand in for the gradient, if one is accurate enough where the chains are.
+   *
+   * @param whole whether it must keep every entry of the sensitivity
    */
-  void approximateWith(Signals copy, Metric metric) {
-    double squaredError = 0;
-    for (Chains chains : groups) {
-      chains.evaluator.approximateWith(copy);
-      chains.evaluator.evaluate(chains.current.position, null, chains.proposed.gradient);
-      for (int chain = 0; chain < chains.count(); chain++) {
-        double[] error =
-            Matrix.transformed(
-                metric::pull,
-                Vectors.difference(
-                    chains.proposed.gradient[chain], chains.current.gradient[chain]));
-        squaredError += Vectors.dot(error, error) / CHAINS;
+  void approximate(Metric metric, boolean whole) {
+    if (!density.space().discrete().isEmpty() || (force != null && !whole && accurate(metric))) {
+      return;
+    }
+    double[] sd = Arrays.stream(metric.variances()).map(Math::sqrt).toArray();
+    for (double negligible : whole ? List.of(0.0) : List.of(NEGLIGIBLE, 0.0)) {
+      pushWith(new Force(density, positions(), sd, negligible));
+      if (accurate(metric)) {
+        return;
       }
     }
-    for (Chains chains : groups) {
-      chains.evaluator.approximateWith(Math.sqrt(squaredError) < GRADIENT_ERROR ? copy : null);
-      chains.evaluate(chains.current);
+    pushWith(null);
+  }
+
+  private void pushWith(@Nullable Force other) {
+    Parallel.forEach(groups(), group -> group(group).pushWith(other));
+    if (force != null) {
+      force.close();
     }
+    force = other;
+  }
+
+  private boolean accurate(Metric metric) {
+    double[] squaredError = new double[groups()];
+    Parallel.forEach(
+        groups(),
+        group -> {
+          Chains chains = group(group);
+          double[][] error = chains.proposed.gradient;
+          chains.evaluator.evaluate(chains.current.position, null, error);
+          for (int chain = 0; chain < chains.count(); chain++) {
+            Vectors.addScaled(-1, chains.current.gradient[chain], error[chain]);
+          }
+          chains.scratch.transform(metric::pull, error, error);
+          squaredError[group] = Arrays.stream(error).mapToDouble(e -> Vectors.dot(e, e)).sum();
+        });
+    return Math.sqrt(Arrays.stream(squaredError).sum() / CHAINS) < GRADIENT_ERROR;
   }
 }

@@ -46,9 +46,17 @@ final class Hamiltonian {
 
   /**
    * @param retry false while the step size is still far from right
+   * @param probe whether the tally's acceptance should count only the error that a shorter step
+   *     would mend, and not that from jumps in the density. It triples the cost.
    */
-  Tally transition(double step, int steps, boolean retry) {
+  Tally transition(double step, int steps, boolean retry, boolean probe) {
     Arrays.stream(drawn).forEach(chains.random::fillNormal);
+    double[] halved = new double[chains.count()];
+    Arrays.fill(halved, Double.NaN);
+    if (probe) {
+      integrate(step / 2, 2 * steps, chains.current, drawn, chains.proposed);
+      Vectors.copy(error, halved);
+    }
     integrate(step, steps, chains.current, drawn, chains.proposed);
     Tally tally = new Tally();
     BitSet again = new BitSet();
@@ -57,7 +65,9 @@ final class Hamiltonian {
       if (walled(chain)) {
         tally.walled++;
       } else if (error[chain] < RETRY) {
-        tally.acceptance += Math.min(1, Math.exp(-error[chain]));
+        // Halving the step leaves a quarter of its error.
+        double own = halved[chain] < RETRY ? (error[chain] - halved[chain]) * 4 / 3 : error[chain];
+        tally.acceptance += Math.min(1, Math.exp(-own));
         tally.accepted += chains.test(chain, -heating[chain]) ? 1 : 0;
       } else {
         again.set(chain);
@@ -80,28 +90,42 @@ final class Hamiltonian {
       Vectors.scale(-1, drawn[chain]);
     }
     integrate(
-        step, steps, chains.proposed, drawn, new Chains.State(chains.count(), work[0].length));
+        step,
+        steps,
+        chains.proposed,
+        drawn,
+        new Chains.State(chains.count(), chains.evaluator.density()));
     again.stream()
         .filter(chain -> !walled(chain) && !(error[chain] < RETRY))
         .forEach(chain -> tally.accepted += chains.test(chain, -fineHeating[chain]) ? 1 : 0);
   }
 
-  /** Leapfrog steps in the whitened space, with the density itself evaluated only at the end. */
+  /**
+   * Leapfrog steps in the whitened space, with the density itself evaluated only at the end. A
+   * drift of sin ε between kicks of tan ε/2 turns a standard normal through ε exactly, so errors
+   * come only from what the metric misses.
+   */
   private void integrate(
       double step, int steps, Chains.State from, double[][] start, Chains.State to) {
     for (int chain = 0; chain < chains.count(); chain++) {
       Vectors.copy(start[chain], momentum[chain]);
       Vectors.copy(from.position[chain], to.position[chain]);
     }
-    kick(from.gradient, step / 2);
+    double drift = Math.sin(step);
+    double halfKick = Math.tan(step / 2);
+    kick(from.gradient, halfKick);
     for (int left = steps - 1; left >= 0; left--) {
       Parallel.checkCancelled();
       metric.colour().accept(momentum, work);
       for (int chain = 0; chain < chains.count(); chain++) {
-        Vectors.addScaled(step, work[chain], to.position[chain]);
+        Vectors.addScaled(drift, work[chain], to.position[chain]);
       }
-      chains.evaluator.evaluate(to.position, left == 0 ? to.logDensity : null, to.gradient);
-      kick(to.gradient, left == 0 ? step / 2 : step);
+      if (left == 0) {
+        chains.evaluate(to);
+      } else {
+        chains.differentiate(to);
+      }
+      kick(to.gradient, left == 0 ? halfKick : 2 * halfKick);
     }
     for (int chain = 0; chain < chains.count(); chain++) {
       heating[chain] =

@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.backwind.linalg.Parallel;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.density.JointDensity;
-import org.backwind.model.density.Likelihood;
 
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
 final class HamiltonianSampler implements Sampler {
@@ -20,6 +20,10 @@ final class HamiltonianSampler implements Sampler {
 
   private static final int LAST_WINDOW = 12;
   private static final int MOST_STEPS = 128;
+  private static final double LONGEST_STEP = Math.PI / 2;
+
+  /** Below this share of the usual step, rejections may have some other cause than the step. */
+  private static final double SUSPECT = 0.4;
 
   /** A coordinate is slow if successive draws correlate by more than one less this. */
   private static final double BRISK = 0.6;
@@ -34,7 +38,7 @@ final class HamiltonianSampler implements Sampler {
   private List<Hamiltonian> kernels = List.of();
   private Metric metric;
   private List<Jumps.Axis> axes = List.of();
-  private double targetAcceptance = 0.8;
+  private double targetAcceptance = 0.85;
   private double stepSize;
 
   /**
@@ -44,13 +48,17 @@ final class HamiltonianSampler implements Sampler {
   private double duration = 1.7;
 
   private boolean hitsWalls;
-  private long retiredEvaluations;
+  private long retiredGradients;
 
   HamiltonianSampler(Start start, Randomness random) {
     this.random = random;
     modes = start.modes();
-    stepSize = Math.pow(start.density().dimension(), -0.25);
     enter(start.density(), Scatter.about(start.density(), modes, random));
+    stepSize = usualStep();
+  }
+
+  private double usualStep() {
+    return Math.pow(density.dimension(), -0.25);
   }
 
   /** Puts the chains on a density. */
@@ -66,10 +74,7 @@ final class HamiltonianSampler implements Sampler {
           metric.variances(),
           IntStream.range(0, smoothed.dimension()).filter(smoothed::conditioned).boxed().toList());
     }
-    Likelihood likelihood = smoothed.likelihood();
-    if (likelihood != null) {
-      ensemble.approximateWith(likelihood.approximate(curvature.meanInputs(positions)), metric);
-    }
+    ensemble.approximate(metric, false);
   }
 
   private void prepareKernels() {
@@ -86,15 +91,16 @@ final class HamiltonianSampler implements Sampler {
 
   @Override
   public Tally transition(int group) {
-    return transition(group, stepSize, true);
+    return transition(group, stepSize, true, false);
   }
 
-  private Tally transition(int group, double step, boolean retry) {
+  private Tally transition(int group, double step, boolean retry, boolean probe) {
     Chains chains = ensemble.group(group);
     // Jittering the length breaks up periodic orbits.
     double length = duration * (0.5 + chains.random.uniform());
     int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
-    Tally tally = kernels.get(group).transition(Math.min(step, length / steps), steps, retry);
+    Tally tally =
+        kernels.get(group).transition(Math.min(step, length / steps), steps, retry, probe);
     // In many dimensions such a jump is dear and is seldom accepted.
     if (modes.size() > 1 && chains.random.uniform() < Math.max(0.2, 30.0 / density.dimension())) {
       Jumps.betweenModes(chains, modes);
@@ -112,6 +118,7 @@ final class HamiltonianSampler implements Sampler {
         recentre();
       } else if (!clock.expired()) {
         refresh(trace, w > 0);
+        ensemble.approximate(metric, false);
       }
     }
     Trace trace = window(LAST_WINDOW, true, clock);
@@ -131,10 +138,11 @@ final class HamiltonianSampler implements Sampler {
     Trace trace = window(Math.max(30, length / 2), true, clock);
     if (!clock.expired()) {
       refresh(trace, true);
+      ensemble.approximate(metric, true);
       double[] mobility = trace.mobility();
       quicken(mobility);
       aim(
-          Trace.variances(trace.positions()),
+          Vectors.variances(trace.positions()),
           IntStream.range(0, mobility.length)
               .filter(
                   i ->
@@ -154,14 +162,16 @@ final class HamiltonianSampler implements Sampler {
   private Trace window(int length, boolean retry, Clock clock) {
     Trace trace = new Trace(length, density.dimension());
     List<StepSize> steps =
-        Stream.generate(() -> new StepSize(stepSize, targetAcceptance, duration))
+        Stream.generate(
+                () -> new StepSize(stepSize, targetAcceptance, Math.min(duration, LONGEST_STEP)))
             .limit(ensemble.groups())
             .toList();
     Parallel.forEach(
         ensemble.groups(),
         group -> {
           for (int i = 0; i < length && !clock.expired(); i++) {
-            Tally tally = transition(group, steps.get(group).value(), retry);
+            double step = steps.get(group).value();
+            Tally tally = transition(group, step, retry, step < SUSPECT * usualStep());
             steps.get(group).update(tally);
             trace.record(i, group, ensemble.group(group), tally);
           }
@@ -235,13 +245,13 @@ final class HamiltonianSampler implements Sampler {
                           own.at(List.of(moved.get(k)), new BitSet())))
               .toList();
     }
-    retiredEvaluations = evaluations();
+    retiredGradients = gradients();
     metric.close();
     enter(centred, Points.move(density, centred, ensemble.positions()));
   }
 
   @Override
-  public long evaluations() {
-    return retiredEvaluations + ensemble.evaluations();
+  public long gradients() {
+    return retiredGradients + ensemble.gradients();
   }
 }

@@ -56,7 +56,7 @@ final class Jumps {
           });
     }
     if (moves > 0) {
-      chains.evaluate(chains.current);
+      chains.differentiate(chains.current);
     }
   }
 }

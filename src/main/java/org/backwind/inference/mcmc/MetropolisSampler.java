@@ -79,7 +79,7 @@ final class MetropolisSampler implements Sampler {
   public void retune(boolean diverged, int length, Clock clock) {}
 
   @Override
-  public long evaluations() {
-    return ensemble.evaluations();
+  public long gradients() {
+    return ensemble.gradients();
   }
 }

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,13 +19,14 @@ final class Recorder {
   private final int mostLength;
 
   /** For each chain, its kept draws. */
-  private final List<List<Map<String, double[]>>> kept = new ArrayList<>();
+  private final List<List<double[]>> kept = new ArrayList<>();
 
-  private int stride = 1;
+  private int stride;
   private int transitions;
   private final Tally tally = new Tally();
 
-  Recorder(List<Variable> variables, int mostLength) {
+  Recorder(List<Variable> variables, int stride, int mostLength) {
+    this.stride = stride;
     this.variables = variables;
     this.mostLength = mostLength;
     IntStream.range(0, Ensemble.CHAINS).forEach(chain -> kept.add(new ArrayList<>()));
@@ -53,7 +53,7 @@ final class Recorder {
         sampler.ensemble().groups(),
         group -> {
           Chains chains = sampler.ensemble().group(group);
-          List<List<Map<String, double[]>>> own =
+          List<List<double[]>> own =
               kept.subList(group * chains.count(), (group + 1) * chains.count());
           // A result needs some draws, however little time there is.
           for (int t = transitions;
@@ -61,11 +61,8 @@ final class Recorder {
               t++) {
             tallies[group].add(sampler.transition(group));
             if (t % stride == 0) {
-              int[] states =
-                  chains.evaluator.states(chains.current.position, chains.random.source());
-              List<Map<String, double[]>> values =
-                  chains.evaluator.values(chains.current.position, states);
-              IntStream.range(0, own.size()).forEach(lane -> own.get(lane).add(values.get(lane)));
+              double[][] values = chains.draw();
+              IntStream.range(0, own.size()).forEach(lane -> own.get(lane).add(values[lane]));
             }
             if (group == 0) {
               progress.accept(t);
@@ -88,16 +85,18 @@ final class Recorder {
   Draws draws() {
     int length = kept.stream().mapToInt(List::size).min().orElseThrow();
     Map<String, double[]> values = new LinkedHashMap<>();
+    int offset = 0;
     for (Variable variable : variables) {
       int size = variable.size();
       double[] all = new double[Math.multiplyExact(Ensemble.CHAINS * length, size)];
       for (int chain = 0; chain < Ensemble.CHAINS; chain++) {
         for (int draw = 0; draw < length; draw++) {
-          double[] value = Objects.requireNonNull(kept.get(chain).get(draw).get(variable.name()));
-          System.arraycopy(value, 0, all, (chain * length + draw) * size, size);
+          double[] value = kept.get(chain).get(draw);
+          System.arraycopy(value, offset, all, (chain * length + draw) * size, size);
         }
       }
       values.put(variable.name(), all);
+      offset += size;
     }
     return new Draws(Ensemble.CHAINS, length, values);
   }

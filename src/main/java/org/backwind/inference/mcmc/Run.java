@@ -27,6 +27,16 @@ final class Run {
 
   private static final double MOST_GROWTH = 1.5;
 
+  /** The draws before the first check for each effective one, and the same if they are spaced. */
+  private static final double FIRST = 2.4;
+
+  private static final double FIRST_SPACED = 1.4;
+
+  /**
+   * Within this factor of the target, the run is on course and only its worst elements are checked.
+   */
+  private static final double NEAR = 3;
+
   /**
    * Lengths of each chain: the least that shows anything, and that from which a run may give up.
    */
@@ -57,16 +67,27 @@ final class Run {
   private static Recorder recorder(Target target, int targetEss) {
     return new Recorder(
         target.sampled().variables(),
+        target.spacing(),
         McmcEngine.mostDraws(target.model(), targetEss) / Ensemble.CHAINS);
   }
 
   SampledPosterior sample() {
     sampler.warmUp(clock);
-    int length = Math.max(SHORTEST, Math.min(4 * SHORTEST, 2 * targetEss / Ensemble.CHAINS));
+    double first = (target.spacing() > 1 ? FIRST_SPACED : FIRST) * targetEss / Ensemble.CHAINS;
+    int length = target.spacing() * (int) Math.max(SHORTEST, Math.min(4 * SHORTEST, first));
+    // The last assessment, while the run is only waiting for more draws.
+    Assessment last = null;
     while (true) {
       double secondsPerTransition = extendTo(length);
       Draws draws = recorder.draws();
+      double behind = last == null || clock.expired() ? 0 : last.shortfallOfWorst(draws);
+      if (behind > 1 && behind < NEAR && length < LONGEST) {
+        ess = targetEss / behind;
+        length = longer(length, behind);
+        continue;
+      }
       Assessment assessment = new Assessment(target.sampled(), draws, targetEss);
+      last = null;
       ess = assessment.leastEss();
       double shortfall = assessment.shortfall();
       Tally tally = recorder.tally();
@@ -106,13 +127,14 @@ final class Run {
           return finish(draws, assessment);
         }
       }
-      length =
-          (int)
-              Math.min(
-                  LONGEST,
-                  Math.ceil(
-                      length * Math.min(MOST_GROWTH, Math.max(LEAST_GROWTH, 1.08 * shortfall))));
+      last = tally.divergent <= allowed && !target.collapses() ? assessment : null;
+      length = longer(length, shortfall);
     }
+  }
+
+  private static int longer(int length, double shortfall) {
+    double growth = Math.min(MOST_GROWTH, Math.max(LEAST_GROWTH, 1.08 * shortfall));
+    return (int) Math.min(LONGEST, Math.ceil(length * growth));
   }
 
   /** Returns the seconds that each transition took. */
@@ -154,7 +176,7 @@ final class Run {
       failures.add("No proposal was accepted, so the chains never moved.");
     }
     SamplerReport report =
-        new SamplerReport(tally.transitions, tally.divergent, sampler.evaluations(), failures);
+        new SamplerReport(tally.transitions, tally.divergent, sampler.gradients(), failures);
     return new SampledPosterior(target.model(), draws, report, assessment.statistics());
   }
 }

@@ -18,6 +18,6 @@ interface Sampler {
    */
   void retune(boolean diverged, int length, Clock clock);
 
-  /** How many points have been evaluated. */
-  long evaluations();
+  /** At how many points a gradient has been taken. */
+  long gradients();
 }

@@ -90,10 +90,10 @@ record Start(JointDensity density, List<Mode> modes) {
               () ->
                   FisherRoot.at(
                           likelihood, new Curvature(density).meanInputs(List.of(mode.position())))
-                      .meanPrecision());
+                      .precisions());
       int offset = 0;
       for (Expression source : likelihood.sources()) {
-        if (source instanceof Reference variable && offset < precision.length) {
+        if (source instanceof Reference variable) {
           dataSd.put(
               variable.name(),
               Arrays.stream(precision, offset, offset + source.size())

@@ -6,6 +6,9 @@ package org.backwind.inference.mcmc;
 final class StepSize {
   private static final double LEAST = 1e-6;
 
+  /** A retry holds up the whole group, and so counts as this many rejections more. */
+  private static final double RETRY_COST = 8;
+
   private final double target;
   private final double greatest;
   private double value;
@@ -33,7 +36,8 @@ final class StepSize {
     if (tally.walled < tally.transitions) {
       updates++;
       // The rejection rate goes as about the square of the step.
-      double miss = Math.min(2, (1 - tally.meanAcceptance()) / (1 - target) - 1);
+      double lost = 1 - tally.meanAcceptance() + RETRY_COST * tally.retried / tally.transitions;
+      double miss = Math.min(3, lost / (1 - target) - 1);
       value =
           Math.max(LEAST, Math.min(greatest, value * Math.exp(-0.5 * miss / Math.sqrt(updates))));
       settled += (Math.log(value) - settled) * 3 / (updates + 2);

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.backwind.inference.Draws;
 import org.backwind.inference.collapsed.Collapsed;
+import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.Sampling;
 import org.backwind.model.density.Space;
@@ -15,8 +16,19 @@ import org.jspecify.annotations.Nullable;
  * @param sampled the model itself, or that of its hyperparameters with the state integrated out
  * @param start where the chains of the sampled model start
  * @param completion turns draws of the second into draws of the first
+ * @param spacing the transitions for each kept draw: more where a completion is the dearer
  */
-record Target(Model model, Model sampled, Start start, @Nullable UnaryOperator<Draws> completion) {
+record Target(
+    Model model,
+    Model sampled,
+    Start start,
+    @Nullable UnaryOperator<Draws> completion,
+    int spacing) {
+  /** What it costs to draw, check and store one element, and the least that an evaluation does. */
+  private static final double ELEMENT_FLOPS = 1000;
+
+  private static final double LEAST_FLOPS = 3e5;
+
   /** A few hyperparameters need about this many times fewer gradients than a whole state does. */
   private static final double GAIN = 4;
 
@@ -28,10 +40,12 @@ record Target(Model model, Model sampled, Start start, @Nullable UnaryOperator<D
       List<double[]> modes = start.modes().stream().map(Mode::position).toList();
       if (Points.values(start.density(), modes).stream().allMatch(collapsed::accurateAt)) {
         long seed = random.source().nextLong();
-        return new Target(model, sampled, start, draws -> collapsed.complete(draws, seed));
+        double state = ELEMENT_FLOPS * Layout.of(model.variables()).size();
+        int spacing = state > LEAST_FLOPS + collapsed.flopsPerEvaluation() ? 3 : 1;
+        return new Target(model, sampled, start, draws -> collapsed.complete(draws, seed), spacing);
       }
     }
-    return new Target(model, model, Start.find(new Space(model), random, clock), null);
+    return new Target(model, model, Start.find(new Space(model), random, clock), null, 1);
   }
 
   boolean collapses() {

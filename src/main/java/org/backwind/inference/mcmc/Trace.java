@@ -69,23 +69,11 @@ final class Trace {
         .toList();
   }
 
-  static double[] variances(List<double[]> vectors) {
-    double[] mean = Vectors.mean(vectors);
-    double[] variances = new double[mean.length];
-    for (double[] vector : vectors) {
-      for (int i = 0; i < mean.length; i++) {
-        variances[i] += (vector[i] - mean[i]) * (vector[i] - mean[i]);
-      }
-    }
-    Vectors.scale(1.0 / (vectors.size() - 1), variances);
-    return variances;
-  }
-
   /**
    * For each coordinate, one less the correlation of successive draws: 1 if they are independent.
    */
   double[] mobility() {
-    double[] variances = variances(positions());
+    double[] variances = Vectors.variances(positions());
     double[] jumps = new double[variances.length];
     for (int draw = 1; draw < positions.length; draw++) {
       for (int chain = 0; chain < Ensemble.CHAINS; chain++) {

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * One variable as a function of its own unbounded coordinates and of its parents.
  *
  * @param logDensity in terms to be summed, what the coordinates add to the prior: log|dx/du|, or
- *     the standard normal density if {@code whitened}
- * @param whitened whether the coordinates are the prior's own independent noise
+ *     their whole prior density if {@code whitened}
+ * @param whitened whether the prior is written in the coordinates, as for its own independent noise
  * @param unmove takes a value of the variable to what its links give, undoing its parents' effect
  * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with
  */
@@ -38,16 +38,23 @@ record Coordinates(
    * Coordinates that map to the variable through fixed links, whatever its parents do.
    *
    * @param solved the elements that a condition sets, whose links then do not count
+   * @param withPrior whether the curves have the prior folded in
    */
-  static Coordinates centred(Variable variable, Link[] links, BitSet solved) {
-    Expression linked = new Linked(reference(variable), links, solved);
+  static Coordinates centred(
+      Variable variable, Link[] links, Curves curves, BitSet solved, boolean withPrior) {
+    Expression linked = new Linked(reference(variable), curves, solved);
     Expression value = Expressions.gather(linked, IntStream.range(0, links.length).toArray());
     return new Coordinates(
-        value, Expressions.gather(linked, links.length), false, links, variable.reference(), null);
+        value,
+        Expressions.gather(linked, links.length),
+        withPrior,
+        links,
+        variable.reference(),
+        null);
   }
 
   static Coordinates centred(Variable variable, Link[] links) {
-    return centred(variable, links, new BitSet());
+    return centred(variable, links, Curves.exact(links), new BitSet(), false);
   }
 
   /** A correlated normal or lognormal as mean + sd · root · noise. */

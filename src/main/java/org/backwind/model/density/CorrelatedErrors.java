@@ -31,24 +31,27 @@ final class CorrelatedErrors implements Noise {
   }
 
   @Override
-  public double logDensity(
+  public double logDensity(double[] residual, double[] modelVariance, Shared at) {
+    return update(modelVariance, at) ? covariance.logDensity(residual, at.weight) : Double.NaN;
+  }
+
+  @Override
+  public void differentiate(
       double[] residual,
       double[] modelVariance,
       Shared at,
-      boolean wanted,
       double[] byResidual,
       double[] byVariance,
       Shared byShared) {
     if (!update(modelVariance, at)) {
       Arrays.fill(byResidual, Double.NaN);
-      return Double.NaN;
+      return;
     }
-    double logDensity = covariance.logDensity(residual, at.weight, gradient);
+    covariance.logDensity(residual, at.weight, gradient);
     Vectors.copy(gradient.byResidual, byResidual);
     Vectors.copy(gradient.byModelVariance, byVariance);
     byShared.weight = gradient.byWeight;
     byShared.timescale = gradient.byTimescale;
-    return logDensity;
   }
 
   @Override

@@ -24,7 +24,10 @@ public final class DensityEvaluator {
   private final Tape tape;
   private final Slots prior;
   private final Slots inputs;
-  private final @Nullable LikelihoodEvaluator likelihood;
+  private final List<Slots> modelValues;
+
+  /** Made on first use, since many callers want the prior alone. */
+  private @Nullable LikelihoodEvaluator likelihood;
 
   /** The log density of each discrete state in each lane, at the last evaluation of the value. */
   private final double[][] byState;
@@ -32,7 +35,6 @@ public final class DensityEvaluator {
   private final double[] stateValue;
   private final double[][] stateGradient;
   private final double[][] inputGradient;
-  private long evaluations;
 
   public DensityEvaluator(JointDensity density, int lanes) {
     this.density = density;
@@ -43,11 +45,13 @@ public final class DensityEvaluator {
         variables.stream().mapToInt(v -> density.space().continuous().offset(v.name())).toArray();
     List<Expression> outputs = new ArrayList<>(List.of(density.prior(), density.inputs()));
     variables.forEach(variable -> outputs.add(density.value(variable)));
+    List<Expression> reported =
+        density.space().model().variables().stream().map(density::value).toList();
+    outputs.addAll(reported);
     tape = new Tape(outputs, lanes, Set.of(names));
     prior = tape.slots(density.prior());
     inputs = tape.slots(density.inputs());
-    Likelihood observations = density.likelihood();
-    likelihood = observations == null ? null : new LikelihoodEvaluator(observations, lanes);
+    modelValues = reported.stream().map(tape::slots).toList();
     byState = new double[lanes][density.states().size()];
     stateValue = new double[lanes];
     stateGradient = new double[lanes][density.dimension()];
@@ -62,25 +66,12 @@ public final class DensityEvaluator {
     return lanes;
   }
 
-  /** How many points have been evaluated. */
-  public long evaluations() {
-    return evaluations;
-  }
-
-  /** Takes the likelihood's gradient, though never its value, from a single-precision copy. */
-  public void approximateWith(@Nullable Signals copy) {
-    if (likelihood != null) {
-      likelihood.approximateWith(copy);
-    }
-  }
-
   /**
    * Writes the log density, which is −∞ where it is undefined, and its gradient, with the discrete
    * states summed out. Either may be left out.
    */
   public void evaluate(
       double[][] positions, double @Nullable [] value, double @Nullable [][] gradient) {
-    evaluations += lanes;
     place(positions);
     int states = density.states().size();
     if (states == 1) {
@@ -115,7 +106,11 @@ public final class DensityEvaluator {
       enter(state, lane);
     }
     tape.forward();
-    if (likelihood != null) {
+    Likelihood observations = density.likelihood();
+    if (observations != null) {
+      if (likelihood == null) {
+        likelihood = new LikelihoodEvaluator(observations, lanes);
+      }
       likelihood.evaluate(inputs.value(), value, gradient == null ? null : inputGradient);
     }
     for (int lane = 0; value != null && lane < lanes; lane++) {
@@ -201,6 +196,18 @@ public final class DensityEvaluator {
       points.add(point);
     }
     return points;
+  }
+
+  /** The model's variables, end to end, at the last points and in the last discrete states. */
+  public void readValues(double[][] into) {
+    int at = 0;
+    for (Slots variable : modelValues) {
+      int size = variable.value()[0].length;
+      for (int lane = 0; lane < lanes; lane++) {
+        System.arraycopy(variable.value()[lane], 0, into[lane], at, size);
+      }
+      at += size;
+    }
   }
 
   private void place(double[][] positions) {

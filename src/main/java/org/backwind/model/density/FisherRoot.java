@@ -23,13 +23,12 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
   private static final double STEP = 1e-4;
 
   public static FisherRoot at(Likelihood likelihood, double[] inputs) {
-    int m = likelihood.rows();
-    Matrix sensitivity = likelihood.sensitivity;
-    double[][] signals = likelihood.signals.at(inputs);
-    Residuals at = new Residuals(likelihood);
-    at.set(inputs, signals[0], signals[1]);
+    return at(likelihood, likelihood.residuals(inputs));
+  }
 
-    Matrix mean = sensitivity.copy();
+  static FisherRoot at(Likelihood likelihood, Residuals at) {
+    int m = likelihood.rows();
+    Matrix mean = likelihood.sensitivity.copy();
     at.noise.whiten(at.modelVariance, at.shared, mean);
     double nu = at.shared.degreesOfFreedom;
     if (Double.isFinite(nu)) {
@@ -80,7 +79,7 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
         likelihood.sensitivity.getRow(i, row);
         Vectors.scale(byProduct * at.sigma[i] * at.scaleSign(), row);
       }
-      likelihood.sigma.addTo(row, likelihood.sigmaOfRow[i], byProduct * at.scale[i]);
+      likelihood.addToSigma(row, i, byProduct * at.scale[i]);
       likelihood.weight.addTo(row, 0, -0.5 * root / at.shared.weight);
       likelihood.degreesOfFreedom.addTo(row, 0, cross);
       likelihood.timescale.addTo(row, 0, root * byTimescale[i]);
@@ -115,7 +114,7 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
   }
 
   /** F itself. */
-  public Matrix information() {
+  Matrix information() {
     Matrix information = Matrix.zeros(inputs, inputs);
     int from = spreadOffset();
     Matrix second = Matrix.zeros(Math.max(1, inputs - from), Math.max(1, inputs - from));
@@ -156,16 +155,17 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
     return stacked;
   }
 
-  /** The precision that the prediction alone gives each of the leading inputs: diag(JᵀWJ). */
-  public double[] meanPrecision() {
-    double[] precision = new double[mean.columns()];
-    double[] row = new double[precision.length];
-    for (int i = 0; i < mean.rows(); i++) {
-      mean.getRow(i, row);
-      for (int j = 0; j < row.length; j++) {
-        precision[j] += row[j] * row[j];
-      }
+  /**
+   * The precision that the data alone give each input: diag(JᵀWJ), or for a parameter of the errors
+   * the diagonal of F.
+   */
+  public double[] precisions() {
+    double[] precisions = Arrays.copyOf(mean.t().rowSquares(), inputs);
+    if (spread != null) {
+      double[] own =
+          spread.columns(mean.columns() - spreadOffset(), spread.columns()).t().rowSquares();
+      System.arraycopy(own, 0, precisions, mean.columns(), own.length);
     }
-    return precision;
+    return precisions;
   }
 }

@@ -15,7 +15,12 @@ final class IndependentNoise implements Noise {
   private final boolean student;
   private final boolean weightInferred;
   private final boolean degreesInferred;
-  private final double[] excess;
+
+  /** Whether there is a model error. */
+  private final boolean varies;
+
+  private final double[] variance;
+  private final double[] work;
 
   IndependentNoise(Likelihood likelihood) {
     ErrorModel errors = likelihood.observations.errors();
@@ -26,64 +31,96 @@ final class IndependentNoise implements Noise {
     student = errors.degreesOfFreedom() != null;
     weightInferred = likelihood.weight.inferred();
     degreesInferred = likelihood.degreesOfFreedom.inferred();
-    excess = new double[measurementVariance.length];
+    varies = errors.modelError() != null;
+    variance = measurementVariance.clone();
+    work = new double[variance.length];
+  }
+
+  /**
+   * With v the variance and z² = w r²/v, a row gives ½ log(w/v), and then −½ z² or else −½ (ν + 1)
+   * log(1 + z²/ν).
+   */
+  @Override
+  public double logDensity(double[] residual, double[] modelVariance, Shared at) {
+    int m = residual.length;
+    double nu = at.degreesOfFreedom;
+    setVariance(modelVariance);
+    double kernel;
+    if (student) {
+      setExcess(residual, at.weight / nu);
+      kernel =
+          m * (-LogBeta.value(nu / 2, 0.5) - 0.5 * Math.log(nu))
+              - 0.5 * (nu + 1) * Vectors.sumOfLogs(work);
+    } else {
+      divide(at.weight, residual, variance, work);
+      kernel = -0.5 * Vectors.dot(work, residual);
+    }
+    return kernel + 0.5 * (m * Math.log(at.weight) - (varies ? Vectors.sumOfLogs(variance) : 0));
   }
 
   @Override
-  public double logDensity(
+  public void differentiate(
       double[] residual,
       double[] modelVariance,
       Shared at,
-      boolean wanted,
       double[] byResidual,
       double[] byVariance,
       Shared byShared) {
     int m = residual.length;
-    double w = at.weight;
     double nu = at.degreesOfFreedom;
-    // With v the variance and z² = w r²/v, a row gives ½ log(w/v) and then −½ z², or −½ (ν+1) log(1
-    // + z²/ν).
+    setVariance(modelVariance);
+    divide(-at.weight, residual, variance, byResidual);
     if (student) {
+      setExcess(residual, at.weight / nu);
+      divide(1 + 1 / nu, byResidual, work, byResidual);
+    }
+    if (varies) {
       for (int i = 0; i < m; i++) {
-        double v = measurementVariance[i] + modelVariance[i];
-        double r = residual[i];
-        double spread = nu * v + w * r * r;
-        double pull = (nu + 1) * w * r / spread;
-        double precision = 1 / v;
-        excess[i] = spread * precision * (1 / nu);
-        byResidual[i] = -pull;
-        byVariance[i] = 0.5 * (pull * r - 1) * precision;
-      }
-    } else {
-      for (int i = 0; i < m; i++) {
-        double precision = 1 / (measurementVariance[i] + modelVariance[i]);
-        double pull = w * precision * residual[i];
-        byResidual[i] = -pull;
-        byVariance[i] = 0.5 * (pull * residual[i] - 1) * precision;
+        byVariance[i] = -0.5 * (byResidual[i] * residual[i] + 1) / variance[i];
       }
     }
-    if (!(wanted || weightInferred || degreesInferred)) {
-      return 0;
-    }
-    double misfit = -Vectors.dot(byResidual, residual);
-    byShared.weight = 0.5 * (m - misfit) / w;
-    double kernel = -0.5 * misfit;
-    if (student) {
-      double logExcess = Vectors.sumOfLogs(excess);
-      kernel = m * (-LogBeta.value(nu / 2, 0.5) - 0.5 * Math.log(nu)) - 0.5 * (nu + 1) * logExcess;
+    if (weightInferred || degreesInferred) {
+      double misfit = -Vectors.dot(byResidual, residual);
+      byShared.weight = byWeight(m, misfit, at.weight);
       byShared.degreesOfFreedom =
-          0.5
-              * (m * (Digamma.value((nu + 1) / 2) - Digamma.value(nu / 2))
-                  - logExcess
-                  + (misfit - m) / nu);
+          degreesInferred ? byDegreesOfFreedom(m, misfit, Vectors.sumOfLogs(work), nu) : 0;
     }
-    if (!wanted) {
-      return 0;
+  }
+
+  private void setVariance(double[] modelVariance) {
+    if (varies) {
+      for (int i = 0; i < variance.length; i++) {
+        variance[i] = measurementVariance[i] + modelVariance[i];
+      }
     }
-    for (int i = 0; i < m; i++) {
-      excess[i] = measurementVariance[i] + modelVariance[i];
+  }
+
+  /** 1 + z²/ν. */
+  private void setExcess(double[] residual, double factor) {
+    for (int i = 0; i < work.length; i++) {
+      work[i] = 1 + factor * residual[i] * residual[i] / variance[i];
     }
-    return kernel + 0.5 * (m * Math.log(w) - Vectors.sumOfLogs(excess));
+  }
+
+  private static void divide(double factor, double[] a, double[] b, double[] into) {
+    for (int i = 0; i < into.length; i++) {
+      into[i] = factor * a[i] / b[i];
+    }
+  }
+
+  /**
+   * @param misfit the sum over the rows of each one's residual times its pull on the prediction
+   */
+  static double byWeight(int rows, double misfit, double weight) {
+    return 0.5 * (rows - misfit) / weight;
+  }
+
+  /**
+   * @param logExcess Σ log(1 + z²/ν)
+   */
+  static double byDegreesOfFreedom(int rows, double misfit, double logExcess, double nu) {
+    double normaliser = Digamma.value((nu + 1) / 2) - Digamma.value(nu / 2);
+    return 0.5 * (rows * normaliser - logExcess + (misfit - rows) / nu);
   }
 
   @Override

@@ -40,17 +40,21 @@ public final class JointDensity {
   private final List<Map<String, double[]>> states;
 
   public JointDensity(Space space, @Nullable Likelihood likelihood, Tuning tuning) {
-    this(space, likelihood, tuning, false);
+    this(space, likelihood, tuning, false, null);
   }
 
   private JointDensity(
-      Space space, @Nullable Likelihood likelihood, Tuning tuning, boolean smoothed) {
+      Space space,
+      @Nullable Likelihood likelihood,
+      Tuning tuning,
+      boolean smoothed,
+      @Nullable Focus focus) {
     this.smoothed = smoothed;
     this.space = space;
     this.likelihood = likelihood;
     this.tuning = tuning;
     states = space.states();
-    coordinates = space.parameterise(tuning);
+    coordinates = space.parameterise(tuning, focus);
     Conditioning conditioning = space.conditioning();
     List<Expression> solved = new ArrayList<>();
     for (Variable variable : variables()) {
@@ -58,7 +62,7 @@ public final class JointDensity {
         values.put(variable.name(), coordinates.of(variable).value());
       }
     }
-    conditioning.solutions().forEach(solution -> apply(solution, solved));
+    conditioning.solutions().forEach(solution -> apply(solution, solved, focus));
     for (Variable variable : space.model().parentsFirst()) {
       if (!space.discrete().contains(variable) && !values.containsKey(variable.name())) {
         values.put(variable.name(), resolve(coordinates.of(variable).value()));
@@ -70,7 +74,7 @@ public final class JointDensity {
   }
 
   public JointDensity retuned(Tuning other) {
-    return new JointDensity(space, likelihood, other, smoothed);
+    return new JointDensity(space, likelihood, other, smoothed, null);
   }
 
   /**
@@ -78,7 +82,7 @@ public final class JointDensity {
    * where two roots meet. Modes and curvatures are taken from this.
    */
   public JointDensity smoothed() {
-    return space.singular() ? new JointDensity(space, likelihood, tuning, true) : this;
+    return space.singular() ? new JointDensity(space, likelihood, tuning, true, null) : this;
   }
 
   /** Undoes {@link #smoothed}. */
@@ -86,7 +90,12 @@ public final class JointDensity {
     return smoothed ? new JointDensity(space, likelihood, tuning) : this;
   }
 
-  private void apply(Solution solution, List<Expression> terms) {
+  /** A stand-in that gives only gradients, and those cheaply. */
+  JointDensity tabulated(Focus focus) {
+    return new JointDensity(space, likelihood, tuning, smoothed, focus);
+  }
+
+  private void apply(Solution solution, List<Expression> terms, @Nullable Focus focus) {
     Layout layout = space.continuous();
     int[] pivots = solution.pivots();
     double[][] weights = solution.weights();
@@ -104,7 +113,8 @@ public final class JointDensity {
               links,
               weights,
               dataSd,
-              lookUp(tuning.typical(), pivots, Double.NaN));
+              lookUp(tuning.typical(), pivots, Double.NaN),
+              focus == null ? null : Focus.pick(focus.sd(), pivots));
       terms.add(Expressions.gather(result, pivots.length));
     } else {
       terms.add(PriorDensity.standardNormal(pick(pivots)));

@@ -8,8 +8,11 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Panels;
 import org.backwind.linalg.RowBlocks;
+import org.backwind.linalg.RowOrder;
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.linalg.Workspace;
 import org.backwind.model.ErrorModel;
 import org.backwind.model.Layout;
 import org.backwind.model.Model;
@@ -49,6 +52,8 @@ public final class Likelihood {
   }
 
   final Observations observations;
+
+  /** The fitted rows, in the order that is quickest to multiply in. */
   final int[] rows;
 
   /** The values less all that is known of the prediction. */
@@ -59,16 +64,20 @@ public final class Likelihood {
   /** Where the second block of columns starts. */
   final int split;
 
-  final Signals signals;
+  final Signals<double[]> signals;
 
   final ModelError.Scale scale;
   final Parameter sigma;
-  final int[] sigmaOfRow;
+  private final int[] sigmaOfRow;
+
+  /** Where each run of rows with one element of σ starts, and then the number of rows. */
+  final int[] sigmaRuns;
+
   final Parameter weight;
   final Parameter degreesOfFreedom;
   final Parameter timescale;
   private final List<Expression> sources = new ArrayList<>();
-  private @Nullable Signals approximation;
+  private final Information information = new Information(this);
 
   /** Null if no row is fitted, or if the fit does not depend on any variable. */
   public static @Nullable Likelihood of(Model model) {
@@ -80,7 +89,7 @@ public final class Likelihood {
 
   private Likelihood(Observations observations) {
     this.observations = observations;
-    rows = observations.fittedRows();
+    rows = observations.fittedRows().clone();
     ErrorModel errors = observations.errors();
     ModelError modelError = errors.modelError();
     scale = modelError == null ? ModelError.Scale.CONSTANT : modelError.scale();
@@ -111,11 +120,20 @@ public final class Likelihood {
         Matrix.zeros(
             rows.length, terms.stream().mapToInt(term -> term.sensitivity().columns()).sum());
     terms.forEach(this::load);
-    signals = Signals.exact(this);
 
     PerRow sd = modelError == null ? PerRow.of(0) : modelError.sd();
     sigma = parameter(sd.source());
+    int[] order = RowOrder.arrange(sensitivity, Arrays.stream(rows).map(sd::element).toArray());
+    int[] fitted = rows.clone();
+    double[] values = data.clone();
+    Arrays.setAll(rows, i -> fitted[order[i]]);
+    Arrays.setAll(data, i -> values[order[i]]);
+    signals = new Signals<>(sensitivity, split, Panels::inDoubles);
     sigmaOfRow = Arrays.stream(rows).map(sd::element).toArray();
+    sigmaRuns =
+        IntStream.rangeClosed(0, rows.length)
+            .filter(i -> i == 0 || i == rows.length || sigmaOfRow[i] != sigmaOfRow[i - 1])
+            .toArray();
     weight = parameter(errors.weight());
     degreesOfFreedom =
         parameter(
@@ -156,12 +174,37 @@ public final class Likelihood {
     return new Parameter(new double[0], offset);
   }
 
-  /** A single-precision copy of the sensitivity, made about the inputs of the first call. */
-  public Signals approximate(double[] reference) {
-    if (approximation == null) {
-      approximation = Signals.approximate(this, reference);
-    }
-    return approximation;
+  double sigmaAt(double[] inputs, int row) {
+    return sigma.at(inputs, sigmaOfRow[row]);
+  }
+
+  void addToSigma(double[] gradient, int row, double derivative) {
+    sigma.addTo(gradient, sigmaOfRow[row], derivative);
+  }
+
+  /** The Fisher information about the inputs at a point, or at one where it is much the same. */
+  public Matrix information(double[] inputs) {
+    return information.near(inputs);
+  }
+
+  /** The residuals at one point. */
+  Residuals residuals(double[] inputs) {
+    double[][] signal = signalsAt(inputs);
+    Residuals residuals = new Residuals(this);
+    residuals.set(inputs, signal[0], signal[1]);
+    return residuals;
+  }
+
+  /** Each block's signal at one point. */
+  double[][] signalsAt(double[] inputs) {
+    double[][][] lanes = new double[2][1][rows()];
+    Workspace.run(() -> signals.new Lanes(1).apply(new double[][] {inputs}, lanes));
+    return new double[][] {lanes[0][0], lanes[1][0]};
+  }
+
+  /** How many entries of the sensitivity a product reads. */
+  public long entries() {
+    return signals.entries();
   }
 
   /** The inputs, part by part. */

@@ -12,38 +12,36 @@ import org.backwind.model.expression.Step;
  * elements that are counted. It is one node because it is on the sampler's hottest path.
  */
 final class Linked extends Expression {
-  private final Link[] links;
+  private final Curves curves;
   private final BitSet uncounted;
 
-  Linked(Expression coordinates, Link[] links, BitSet uncounted) {
-    super(links.length + 1, List.of(coordinates));
-    this.links = links;
+  Linked(Expression coordinates, Curves curves, BitSet uncounted) {
+    super(coordinates.size() + 1, List.of(coordinates));
+    this.curves = curves;
     this.uncounted = uncounted;
   }
 
   @Override
   public Expression with(List<Expression> replacements) {
-    return new Linked(replacements.get(0), links, uncounted);
+    return new Linked(replacements.get(0), curves, uncounted);
   }
 
   @Override
   protected Step step(Slots slots) {
-    int n = links.length;
+    int n = size() - 1;
     double[][] slopes = new double[slots.lanes()][n];
     double[][] bends = new double[slots.lanes()][n];
     double[] sizes = new double[n];
-    double[] derivatives = new double[2];
     return new Step() {
       @Override
       public void forward() {
         for (int lane = 0; lane < slots.lanes(); lane++) {
           double[] u = slots.argument(0).value()[lane];
           double[] x = slots.value()[lane];
+          double[] slope = slopes[lane];
+          curves.at(u, x, slope, bends[lane]);
           for (int i = 0; i < n; i++) {
-            x[i] = links[i].value(u[i], derivatives);
-            slopes[lane][i] = derivatives[0];
-            bends[lane][i] = derivatives[1];
-            sizes[i] = Math.abs(derivatives[0]);
+            sizes[i] = Math.abs(slope[i]);
           }
           for (int i = uncounted.nextSetBit(0); i >= 0; i = uncounted.nextSetBit(i + 1)) {
             sizes[i] = 1;
@@ -55,17 +53,21 @@ final class Linked extends Expression {
 
       @Override
       public void backward() {
-        for (int lane = 0; lane < slots.lanes(); lane++) {
-          double[] adjoint = slots.adjoint()[lane];
-          double[] into = slots.argument(0).adjoint()[lane];
-          double[] slope = slopes[lane];
-          double[] bend = bends[lane];
-          double bySum = adjoint[n];
-          for (int i = 0; i < n; i++) {
-            into[i] += adjoint[i] * slope[i] + bySum * bend[i];
-          }
-        }
+        pullBack(slots, slopes, bends);
       }
     };
+  }
+
+  private static void pullBack(Slots slots, double[][] slopes, double[][] bends) {
+    for (int lane = 0; lane < slots.lanes(); lane++) {
+      double[] adjoint = slots.adjoint()[lane];
+      double[] into = slots.argument(0).adjoint()[lane];
+      double[] slope = slopes[lane];
+      double[] bend = bends[lane];
+      double bySum = adjoint[into.length];
+      for (int i = 0; i < into.length; i++) {
+        into[i] += adjoint[i] * slope[i] + bySum * bend[i];
+      }
+    }
   }
 }

@@ -13,8 +13,10 @@ import org.backwind.model.expression.Expressions;
  * Chooses the link of each element of a variable, so that its coordinate is about N(0, 1) a priori.
  */
 final class Links {
-  /** The knee, in units of the data's sd over the prior's log sd. */
-  private static final double KNEE = 2;
+  /** The knee, in units of the data's sd, and for a lognormal of that over the prior's log sd. */
+  private static final double KNEE = 0.8;
+
+  private static final double LOGNORMAL_KNEE = 1.6;
 
   private static final double[] ONE_SD = {0.158655, 0.5, 0.841345};
 
@@ -60,11 +62,14 @@ final class Links {
         typical = flat(variable, i, lower[i], upper[i], tuning);
       }
       double halfRange = (typical[2] - typical[0]) / 2;
-      double knee = KNEE * Tuning.lookUp(tuning.dataSd(), variable, i, Double.POSITIVE_INFINITY);
+      double knee = Tuning.lookUp(tuning.dataSd(), variable, i, Double.POSITIVE_INFINITY);
       if (family == Family.LOGNORMAL) {
-        knee /= Math.abs(own[1]);
-      } else if (level || LIGHT_TAILS.contains(family)) {
-        knee = Math.min(knee, halfRange);
+        knee *= LOGNORMAL_KNEE / Math.abs(own[1]);
+      } else {
+        knee =
+            Math.min(
+                KNEE * knee,
+                level || LIGHT_TAILS.contains(family) ? halfRange : Double.POSITIVE_INFINITY);
       }
       if (!(knee > 0)) {
         knee = Double.POSITIVE_INFINITY;

@@ -11,16 +11,16 @@ interface Noise {
     double timescale;
   }
 
+  /** Up to a constant. */
+  double logDensity(double[] residual, double[] modelVariance, Shared at);
+
   /**
    * Writes the derivatives by each residual, each row's model variance and the shared parameters.
-   *
-   * @return the log density up to a constant, or anything at all if it is not {@code wanted}
    */
-  double logDensity(
+  void differentiate(
       double[] residual,
       double[] modelVariance,
       Shared at,
-      boolean wanted,
       double[] byResidual,
       double[] byVariance,
       Shared byShared);

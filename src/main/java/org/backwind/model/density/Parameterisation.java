@@ -29,6 +29,7 @@ final class Parameterisation {
   private final Layout layout;
   private final Tuning tuning;
   private final BitSet solved;
+  private final @Nullable Focus focus;
   private final Map<String, double[]> typical = new HashMap<>();
   private final Map<String, Coordinates> chosen = new LinkedHashMap<>();
   private final List<Wall> walls = new ArrayList<>();
@@ -37,6 +38,7 @@ final class Parameterisation {
    * @param layout the numbering that {@code support} uses
    * @param pinned the variables whose links must not move, because conditions are solved on them
    * @param solved the elements that those conditions set
+   * @param focus where to tabulate the links, if only gradients are wanted
    */
   Parameterisation(
       Space space,
@@ -44,7 +46,9 @@ final class Parameterisation {
       Support support,
       Predicate<Variable> pinned,
       BitSet solved,
-      Tuning tuning) {
+      Tuning tuning,
+      @Nullable Focus focus) {
+    this.focus = focus;
     this.support = support;
     this.layout = layout;
     this.tuning = tuning;
@@ -127,10 +131,7 @@ final class Parameterisation {
       walls.add(
           new Wall(
               pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
-      return Coordinates.centred(
-          variable,
-          Links.of(variable, lower, upper, typical, tuning, false),
-          solved.get(first, first + variable.size()));
+      return centred(variable, Links.of(variable, lower, upper, typical, tuning, false), false);
     }
     if (!(from instanceof Constant && to instanceof Constant)) {
       double[] typicalFrom = Expressions.evaluate(from, typical);
@@ -142,7 +143,7 @@ final class Parameterisation {
       }
       Link[] links = Links.of(variable, typicalFrom, typicalTo, typical, tuning, false);
       return Following.bounds(
-          variable, Coordinates.centred(variable, links), from, to, typicalFrom, typicalTo);
+          variable, centred(variable, links, false), from, to, typicalFrom, typicalTo);
     }
     boolean bounded =
         Arrays.stream(lower).anyMatch(b -> b > prior.family().supportLower())
@@ -151,7 +152,10 @@ final class Parameterisation {
       return Coordinates.whitened(variable, correlation);
     }
     Coordinates fixed =
-        Coordinates.centred(variable, Links.of(variable, lower, upper, typical, tuning, false));
+        centred(
+            variable,
+            Links.of(variable, lower, upper, typical, tuning, false),
+            prior.parents().isEmpty() && correlation == null);
     return prior.parents().isEmpty() || (correlation != null && !bounded)
         ? fixed
         : Following.parameters(variable, fixed, lower, upper, typical, tuning);
@@ -163,6 +167,22 @@ final class Parameterisation {
       bound = Expressions.apply(tighter, bound, other);
     }
     return bound;
+  }
+
+  /**
+   * @param alone whether the variable's prior is a function of its own coordinates and nothing else
+   */
+  private Coordinates centred(Variable variable, Link[] links, boolean alone) {
+    int first = layout.offset(variable.name());
+    Curves curves =
+        focus == null
+            ? Curves.exact(links)
+            : focus.splines(
+                links,
+                alone ? variable.prior() : Focus.NO_PRIOR,
+                IntStream.range(first, first + links.length).toArray());
+    BitSet uncounted = solved.get(first, first + links.length);
+    return Coordinates.centred(variable, links, curves, uncounted, alone && focus != null);
   }
 
   Coordinates of(Variable variable) {

@@ -10,6 +10,7 @@ import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Slots;
 import org.backwind.model.expression.Step;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Meets k linear conditions A x = c on many elements by moving all their coordinates along k fixed
@@ -28,7 +29,12 @@ final class Projection extends Expression {
 
   private static final double FAILED = 1e-12;
 
+  /** The mismatch that ends the search where only a rough gradient is wanted. */
+  private static final double ROUGH = 1e-5;
+
   private final Link[] links;
+  private final Curves curves;
+  private final double tolerance;
   private final double[][] weights;
   private final double[] mobility;
   private final double[] centre;
@@ -37,12 +43,15 @@ final class Projection extends Expression {
   private Projection(
       List<Expression> arguments,
       Link[] links,
+      Curves curves,
       double[][] weights,
       double[] mobility,
       double[] centre) {
     super(links.length + 1, arguments);
     this.centre = centre;
     this.links = links;
+    this.curves = curves;
+    tolerance = curves instanceof Splines ? ROUGH : ROUNDING;
     this.weights = weights;
     this.mobility = mobility;
     RowSpace space = new RowSpace();
@@ -56,6 +65,7 @@ final class Projection extends Expression {
    * @param dataSd for each element; those that the data pin down are moved the least
    * @param typical a value of each, or NaN; the search for λ is short if the coordinates stay near
    *     them
+   * @param sd the posterior sd of each coordinate, if only gradients are wanted
    */
   static Projection of(
       Expression coordinates,
@@ -63,7 +73,8 @@ final class Projection extends Expression {
       Link[] links,
       double[][] weights,
       double[] dataSd,
-      double[] typical) {
+      double[] typical,
+      double @Nullable [] sd) {
     double[] centre =
         IntStream.range(0, links.length)
             .mapToDouble(i -> links[i].inverse(typical[i]))
@@ -90,12 +101,15 @@ final class Projection extends Expression {
           Math.copySign(freedom * Math.sqrt(Math.abs(slope[0]) * freedom / weight), slope[0]);
     }
     Expression scaledTarget = Expressions.divide(target, Expressions.constant(largest));
-    return new Projection(List.of(coordinates, scaledTarget), links, scaled, mobility, centre);
+    Curves curves =
+        sd == null ? Curves.exact(links) : new Splines(links, Focus.NO_PRIOR, centre, sd);
+    return new Projection(
+        List.of(coordinates, scaledTarget), links, curves, scaled, mobility, centre);
   }
 
   @Override
   public Expression with(List<Expression> replacements) {
-    return new Projection(replacements, links, weights, mobility, centre);
+    return new Projection(replacements, links, curves, weights, mobility, centre);
   }
 
   @Override
@@ -137,7 +151,6 @@ final class Projection extends Expression {
     private final double[] slopes = new double[n];
     private final double[] bends = new double[n];
     private final double[] work = new double[n];
-    private final double[] slope = new double[2];
     private final double[] mismatch = new double[k];
     private final double[] multipliers = new double[k];
     private final double[][] inverse = new double[k][k];
@@ -150,7 +163,7 @@ final class Projection extends Expression {
       System.arraycopy(u, 0, moved, 0, n);
       Arrays.fill(units, 0);
       double norm = evaluate(target, out);
-      for (int step = 0; step < MOST_STEPS && relativeMismatch > ROUNDING; step++) {
+      for (int step = 0; step < MOST_STEPS && relativeMismatch > tolerance; step++) {
         invertJacobian();
         solve(mismatch);
         for (int i = 0; i < n; i++) {
@@ -186,7 +199,7 @@ final class Projection extends Expression {
         double along = along(direction, u);
         log -= 0.5 * along * along;
       }
-      out[n] = relativeMismatch <= FAILED ? log : Double.NaN;
+      out[n] = relativeMismatch <= Math.max(FAILED, tolerance) ? log : Double.NaN;
     }
 
     /**
@@ -194,11 +207,7 @@ final class Projection extends Expression {
      * its own units, lest the rounding error of a large one hide the progress of a small one.
      */
     private double evaluate(double[] target, double[] x) {
-      for (int i = 0; i < n; i++) {
-        x[i] = links[i].value(moved[i], slope);
-        slopes[i] = slope[0];
-        bends[i] = slope[1];
-      }
+      curves.at(moved, x, slopes, bends);
       relativeMismatch = 0;
       double norm = 0;
       for (int r = 0; r < k; r++) {

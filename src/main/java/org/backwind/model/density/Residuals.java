@@ -67,11 +67,9 @@ final class Residuals {
     if (modelError == null) {
       return;
     }
-    double[] source = likelihood.sigma.inferred() ? inputs : likelihood.sigma.known();
-    int offset = Math.max(0, likelihood.sigma.offset());
-    int[] element = likelihood.sigmaOfRow;
-    for (int i = 0; i < m; i++) {
-      sigma[i] = source[offset + element[i]];
+    int[] runs = likelihood.sigmaRuns;
+    for (int run = 1; run < runs.length; run++) {
+      Arrays.fill(sigma, runs[run - 1], runs[run], likelihood.sigmaAt(inputs, runs[run - 1]));
     }
     if (plain) {
       for (int i = 0; i < m; i++) {
@@ -91,10 +89,8 @@ final class Residuals {
     }
   }
 
-  /** The log density if it is wanted. Either way, prepares {@link #pullBack}. */
-  double logDensity(boolean wanted) {
-    return noise.logDensity(
-        residual, modelVariance, shared, wanted, byResidual, byVariance, byShared);
+  double logDensity() {
+    return noise.logDensity(residual, modelVariance, shared);
   }
 
   /** The derivative of P by the second block's signal. */
@@ -108,27 +104,32 @@ final class Residuals {
 
   /** Sets the derivatives by the two signals, and adds those by the errors' parameters. */
   void pullBack(double[] byFirst, double[] bySecond, double[] byInputs) {
-    int m = residual.length;
-    double sign = scaleSign();
-    for (int i = 0; i < m; i++) {
-      double byProduct = byVariance[i] * rise[i];
+    noise.differentiate(residual, modelVariance, shared, byResidual, byVariance, byShared);
+    for (int i = 0; i < byFirst.length; i++) {
       byFirst[i] = -byResidual[i];
-      bySecond[i] = sign * byProduct * sigma[i] - byResidual[i];
-      byVariance[i] = byProduct * scale[i];
     }
-    if (likelihood.sigma.inferred()) {
-      int[] element = likelihood.sigmaOfRow;
-      for (int i = 0; i < m; ) {
-        int current = element[i];
-        double sum = 0;
-        for (; i < m && element[i] == current; i++) {
-          sum += byVariance[i];
-        }
-        likelihood.sigma.addTo(byInputs, current, sum);
-      }
+    Vectors.copy(byFirst, bySecond);
+    if (modelError != null) {
+      pullBackModelError(bySecond, byInputs);
     }
     likelihood.weight.addTo(byInputs, 0, byShared.weight);
     likelihood.degreesOfFreedom.addTo(byInputs, 0, byShared.degreesOfFreedom);
     likelihood.timescale.addTo(byInputs, 0, byShared.timescale);
+  }
+
+  private void pullBackModelError(double[] bySecond, double[] byInputs) {
+    double sign = scaleSign();
+    double[] byProduct = byVariance;
+    for (int i = 0; i < byProduct.length; i++) {
+      byProduct[i] *= rise[i];
+    }
+    for (int i = 0; i < byProduct.length; i++) {
+      bySecond[i] += sign * byProduct[i] * sigma[i];
+    }
+    int[] runs = likelihood.sigmaRuns;
+    for (int run = 1; likelihood.sigma.inferred() && run < runs.length; run++) {
+      double sum = Vectors.dot(byProduct, scale, runs[run - 1], runs[run]);
+      likelihood.addToSigma(byInputs, runs[run - 1], sum);
+    }
   }
 }

@@ -113,7 +113,8 @@ public final class Space {
   /** Points spread a little more widely than the priors. They are the same for every seed. */
   private List<Map<String, double[]>> probes() {
     Parameterisation prior =
-        new Parameterisation(this, own, new Support(own), v -> false, new BitSet(), Tuning.NONE);
+        new Parameterisation(
+            this, own, new Support(own), v -> false, new BitSet(), Tuning.NONE, null);
     UniformRandomProvider random = RandomSource.XO_SHI_RO_256_PP.create(1L);
     ZigguratSampler.NormalizedGaussian normal = ZigguratSampler.NormalizedGaussian.of(random);
     List<Map<String, double[]>> probes = new ArrayList<>();
@@ -150,14 +151,14 @@ public final class Space {
     return conditioning;
   }
 
-  Parameterisation parameterise(Tuning tuning) {
+  Parameterisation parameterise(Tuning tuning, @Nullable Focus focus) {
     BitSet solved = new BitSet();
     conditioning
         .solutions()
         .forEach(solution -> Arrays.stream(solution.pivots()).forEach(solved::set));
     Parameterisation chosen =
         new Parameterisation(
-            this, own, conditioning.support(), conditioning::involves, solved, tuning);
+            this, own, conditioning.support(), conditioning::involves, solved, tuning, focus);
     conditioning.levels().forEach(level -> chosen.addLevel(level, conditioning.probe(level)));
     if (own.size() == 0) {
       chosen.addStandard(SPARE);

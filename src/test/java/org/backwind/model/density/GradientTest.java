@@ -3,7 +3,9 @@ package org.backwind.model.density;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -123,6 +125,60 @@ class GradientTest {
             assertThat(gradient[0][i])
                 .as(space.continuous().name(i))
                 .isCloseTo(difference, within(tolerance));
+          }
+        });
+  }
+
+  @Property(tries = 80, seed = "3", shrinking = ShrinkingMode.OFF)
+  void theForceMatchesTheGradientInsideItsTablesAndBeyond(@ForAll long seed) {
+    Workspace.run(
+        () -> {
+          Random random = new Random(seed);
+          RandomJob job = new RandomJob(seed, 18);
+          Model model =
+              job.model(
+                  """
+                  {sensitivity: {flux: @H, boundary: @Hb},
+                   priors: {flux: {size: 12, distribution: %s},
+                            boundary: {size: 2, distribution: %s},
+                            spread: {distribution: 'lognormal', mean: 1, sd: 0.3},
+                            shape: {distribution: 'gamma', shape: 20, rate: 4},
+                            sigma: {distribution: 'uniform', lower: 0.5, upper: 2, per: ['site']}},
+                   conditions: [%s], observations: {values: @y, %s, %s}"""
+                      .formatted(
+                          job.oneOf(
+                              "'lognormal', mean: 1, sd: 2",
+                              "'normal', mean: 1, sd: 1, lower: 0",
+                              "'exponential', mean: 'spread'"),
+                          job.oneOf(
+                              "'flat'",
+                              "'cauchy', location: 0, scale: 1",
+                              "'beta', alpha: 3, beta: 2"),
+                          job.oneOf("", "'sum(flux) == 14'"),
+                          job.rowLabels(),
+                          job.oneOf(
+                              "sd: @sd}",
+                              "sd: @sd, degreesOfFreedom: 'shape', weight: 'spread'}",
+                              "sd: @sd, degreesOfFreedom: 'shape'}, modelError: {sd: 'sigma', scale: 'modelled', of: ['flux'], floor: 3}",
+                              "sd: @sd, weight: 'spread'}, modelError: {sd: 'sigma', scale: 'observed', of: ['flux']}",
+                              "sd: @sd}, modelError: {sd: 0.3, scale: 'modelled', of: ['flux'], power: 1.5}",
+                              "sd: @sd}, modelError: {sd: 'sigma', timescale: 'shape'}",
+                              "weight: 2}, modelError: {sd: 'sigma'}")));
+          Space space = new Space(model);
+          JointDensity density =
+              new JointDensity(space, Likelihood.of(model), tuning(space, random));
+          int n = density.dimension();
+          double[][] points = new double[4][];
+          Arrays.setAll(points, k -> random.doubles(n, -1, 1).toArray());
+          // The shorter sd gives tables that end about 0.5 from the centre.
+          double[] sd = random.ints(n, 0, 2).mapToDouble(k -> k == 0 ? 0.02 : 0.1).toArray();
+          double[][] force = new double[4][n];
+          double[][] gradient = new double[4][n];
+          new Force(density, List.of(points), sd, 0).new Lanes(4).at(points, force);
+          new DensityEvaluator(density, 4).evaluate(points, null, gradient);
+          for (int k = 0; k < 4; k++) {
+            double size = Math.sqrt(Vectors.dot(gradient[k], gradient[k]));
+            assertThat(force[k]).containsExactly(gradient[k], within(1e-3 * size));
           }
         });
   }

@@ -1,0 +1,18 @@
+package org.backwind.model.density;
+
+import java.util.Arrays;
+import org.backwind.model.Prior;
+import org.backwind.model.distribution.Family;
+
+/** The posterior's centre and sd in each coordinate, about which links can be tabulated. */
+record Focus(double[] centre, double[] sd) {
+  static final Prior NO_PRIOR = Prior.of(Family.FLAT);
+
+  Splines splines(Link[] links, Prior folded, int[] coordinates) {
+    return new Splines(links, folded, pick(centre, coordinates), pick(sd, coordinates));
+  }
+
+  static double[] pick(double[] values, int[] positions) {
+    return Arrays.stream(positions).mapToDouble(i -> values[i]).toArray();
+  }
+}

@@ -1,0 +1,65 @@
+package org.backwind.model.density;
+
+import java.util.Arrays;
+import java.util.List;
+import org.backwind.linalg.Vectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cheap stand-in for a density's gradient, near some points of the posterior. Leapfrog steps are
+ * reversible and keep volume under any force that depends on the position alone, so with the exact
+ * density in each accept step its errors cost acceptances and never change the posterior.
+ */
+public final class Force implements AutoCloseable {
+  private final JointDensity density;
+  private final @Nullable RoughLikelihood likelihood;
+
+  /**
+   * For a density with a single discrete state.
+   *
+   * @param sd the posterior sd of each coordinate
+   * @param negligible the sum of the squares of the whitened sensitivities that may be left out
+   */
+  public Force(JointDensity exact, List<double[]> positions, double[] sd, double negligible) {
+    density = exact.tabulated(new Focus(Vectors.mean(positions), sd));
+    Likelihood observations = exact.likelihood();
+    if (observations == null) {
+      likelihood = null;
+    } else {
+      double[][] inputs =
+          new DensityEvaluator(exact, positions.size())
+              .forward(positions.toArray(double[][]::new), new int[positions.size()]);
+      likelihood = new RoughLikelihood(observations, Arrays.asList(inputs), negligible);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (likelihood != null) {
+      likelihood.close();
+    }
+  }
+
+  /** Evaluates the force in several lanes. It belongs to one thread. */
+  public final class Lanes {
+    private final DensityEvaluator prior;
+    private final RoughLikelihood.@Nullable Lanes rows;
+    private final int[] states;
+    private final double[][] byInputs;
+
+    public Lanes(int lanes) {
+      prior = new DensityEvaluator(density, lanes);
+      rows = likelihood == null ? null : likelihood.new Lanes(lanes);
+      states = new int[lanes];
+      byInputs = new double[lanes][density.inputs().size()];
+    }
+
+    public void at(double[][] positions, double[][] force) {
+      double[][] inputs = prior.forward(positions, states);
+      if (rows != null) {
+        rows.gradient(inputs, byInputs);
+      }
+      prior.pullBack(1, byInputs, force);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package org.backwind.linalg;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PanelsTest {
+  /** Each row sees a random sector of the columns, and some see none. */
+  private static double[] sectors(int rows, int columns, Random random) {
+    double[] entries = new double[rows * columns];
+    for (int i = 0; i < rows; i++) {
+      int first = random.nextInt(columns);
+      for (int j = 0; i % 50 != 7 && j <= columns / 4; j++) {
+        entries[i * columns + (first + j) % columns] = random.nextGaussian();
+      }
+    }
+    return entries;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1, 1", "70, 3, 8", "3000, 40, 8", "700, 1000, 1", "1500, 950, 16"})
+  void productsMatchPlainSums(int rows, int columns, int lanes) {
+    Workspace.run(
+        () -> {
+          Random random = new Random(rows);
+          double[] entries = sectors(rows, columns, random);
+          Matrix matrix = Matrix.of(rows, columns, entries);
+          int[] order = RowOrder.arrange(matrix, new int[rows]);
+          assertThat(Arrays.stream(order).sorted())
+              .isEqualTo(IntStream.range(0, rows).boxed().toList());
+
+          double[][] x = new double[lanes][];
+          Arrays.setAll(x, lane -> random.doubles(2 + columns, -1, 1).toArray());
+          double[][] y = new double[lanes][rows];
+          float[][] single = new float[lanes][rows];
+          double[][] back = new double[lanes][2 + columns];
+          double[][] singleBack = new double[lanes][2 + columns];
+          Panels.Multiplier<double[]> doubles = Panels.inDoubles(matrix).multiplier(lanes);
+          Panels.Multiplier<float[]> floats = Panels.inFloats(matrix, 0).multiplier(lanes);
+          doubles.apply(x, 2, y);
+          doubles.pullBack(y, back, 2);
+          floats.apply(x, 2, single);
+          floats.pullBack(single, singleBack, 2);
+
+          for (int lane = 0; lane < lanes; lane++) {
+            double[] product = new double[rows];
+            double[] pulled = new double[2 + columns];
+            for (int i = 0; i < rows; i++) {
+              for (int j = 0; j < columns; j++) {
+                product[i] += entries[order[i] * columns + j] * x[lane][2 + j];
+              }
+              for (int j = 0; j < columns; j++) {
+                pulled[2 + j] += entries[order[i] * columns + j] * product[i];
+              }
+            }
+            assertThat(y[lane]).containsExactly(product, within(1e-12));
+            assertThat(back[lane]).containsExactly(pulled, within(1e-10));
+            assertThat(singleBack[lane]).containsExactly(pulled, within(2e-3));
+          }
+        });
+  }
+
+  @Test
+  void orderingTheRowsLetsZerosBeSkipped() {
+    Workspace.run(
+        () -> {
+          Matrix matrix = Matrix.of(2000, 200, sectors(2000, 200, new Random(1)));
+          assertThat(Panels.inDoubles(matrix).entries()).isEqualTo(2000 * 200);
+          RowOrder.arrange(matrix, new int[2000]);
+          assertThat(Panels.inDoubles(matrix).entries()).isLessThan(2000 * 200 / 2);
+        });
+  }
+
+  @Test
+  void leavesOutNoMoreThanItMay() {
+    Workspace.run(
+        () -> {
+          // The columns' sums of squares are 64 times 1, 0.01, 0.0001 and 0.000001.
+          Matrix matrix = Matrix.zeros(64, 4);
+          IntStream.range(0, 64).forEach(i -> matrix.putRow(i, new double[] {1, .1, .01, .001}));
+          assertThat(Panels.inFloats(matrix, 0.0064).entries()).isEqualTo(3 * 64);
+          assertThat(Panels.inFloats(matrix, 0.0065).entries()).isEqualTo(2 * 64);
+        });
+  }
+}
