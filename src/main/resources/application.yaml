@@ -45,10 +45,6 @@ spring:
       enabled: false
 
 management:
-  observations:
-    # Timing each security filter costs more than a small job's solve.
-    enable:
-      spring.security: false
   endpoints:
     web:
       exposure:

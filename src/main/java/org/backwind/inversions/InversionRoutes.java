@@ -1,5 +1,7 @@
 package org.backwind.inversions;
 
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.media.Content;
 import static org.springframework.http.MediaType.APPLICATION_JSON;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.MULTIPART_FORM_DATA_VALUE;
@@ -58,16 +60,17 @@ record InversionRoutes(
       consumes = {APPLICATION_JSON_VALUE, MULTIPART_FORM_DATA_VALUE},
       produces = APPLICATION_JSON_VALUE)
   @ResponseStatus(HttpStatus.ACCEPTED)
-  DeferredResult<ResponseEntity<Inversion>> submitInversion(
+  @ApiResponse(responseCode = "202", content = @Content(schema = @Schema(implementation = Inversion.class)))
+  Object submitInversion(
       Principal owner,
       HttpServletRequest request,
       @Parameter(description = "Repeating a key answers with the job that it made before.")
           @RequestHeader(name = "Idempotency-Key", required = false)
           @Nullable String key,
       @RequestHeader(name = "Prefer", required = false) @Nullable String prefer)
-      throws IOException {
+      throws IOException, InterruptedException {
     Inversion accepted = submit(owner.getName(), request, key);
-    return waiting.until(
+    return waiting.plainOrDeferred(
         accepted.id(),
         prefer,
         () ->

@@ -1,5 +1,8 @@
 package org.backwind.inversions;
 
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +28,7 @@ import org.springframework.web.context.request.async.DeferredResult;
 public final class Waiting implements Notifications.Listener, SmartLifecycle, AutoCloseable {
   private static final Pattern WAIT = Pattern.compile("(?i)(?:^|,)\\s*wait\\s*=\\s*\"?(\\d+)");
   private static final int MAX_SECONDS = 60;
+  private static final int MOMENT_MILLIS = 100;
 
   private final Map<UUID, List<Runnable>> checks = new ConcurrentHashMap<>();
   private final ExecutorService checkers =
@@ -46,11 +50,46 @@ public final class Waiting implements Notifications.Listener, SmartLifecycle, Au
     DeferredResult<T> held = new DeferredResult<>(1000 * Math.max(1, seconds));
     Runnable check = () -> settle(held, answer, isFinal.or(any -> seconds == 0 || !running));
     held.onTimeout(() -> settle(held, answer, any -> true));
-    held.onCompletion(() -> checks.compute(inversion, (id, all) -> without(all, check)));
-    checks.merge(
-        inversion, List.of(check), (a, b) -> Stream.concat(a.stream(), b.stream()).toList());
+    held.onCompletion(() -> forget(inversion, check));
+    watch(inversion, check);
     check.run();
     return held;
+  }
+
+  /**
+   * As {@link #until}, but an answer that is ready within a moment is returned as it is. A deferred
+   * one takes a second pass through the server, which is a good part of a small job's time.
+   */
+  <T> Object plainOrDeferred(
+      UUID inversion, @Nullable String prefer, Supplier<T> answer, Predicate<T> isFinal)
+      throws InterruptedException {
+    Semaphore news = new Semaphore(0);
+    Runnable wake = news::release;
+    watch(inversion, wake);
+    try {
+      T now = answer.get();
+      if (seconds(prefer) == 0 || isFinal.test(now)) {
+        return now;
+      }
+      if (news.tryAcquire(MOMENT_MILLIS, TimeUnit.MILLISECONDS)) {
+        T later = answer.get();
+        if (isFinal.test(later)) {
+          return later;
+        }
+      }
+    } finally {
+      forget(inversion, wake);
+    }
+    return until(inversion, prefer, answer::get, isFinal);
+  }
+
+  private void watch(UUID inversion, Runnable check) {
+    checks.merge(
+        inversion, List.of(check), (a, b) -> Stream.concat(a.stream(), b.stream()).toList());
+  }
+
+  private void forget(UUID inversion, Runnable check) {
+    checks.compute(inversion, (id, all) -> without(all, check));
   }
 
   private static <T> void settle(DeferredResult<T> held, Callable<T> answer, Predicate<T> enough) {

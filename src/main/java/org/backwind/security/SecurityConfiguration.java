@@ -1,6 +1,6 @@
 package org.backwind.security;
 
-import jakarta.servlet.DispatcherType;
+import org.springframework.security.config.observation.SecurityObservationSettings;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -42,6 +42,12 @@ class SecurityConfiguration {
     return beans -> {};
   }
 
+  /** Timing each filter costs more than solving a small job. */
+  @Bean
+  SecurityObservationSettings untimedFilters() {
+    return SecurityObservationSettings.noObservations();
+  }
+
   @Bean
   SecurityFilterChain access(HttpSecurity http, Environment settings) {
     // No cookie is ever honoured, so there is no session for a forged request to ride on.
@@ -58,8 +64,6 @@ class SecurityConfiguration {
         .authorizeHttpRequests(
             routes ->
                 routes
-                    .dispatcherTypeMatchers(DispatcherType.ASYNC, DispatcherType.ERROR)
-                    .permitAll()
                     .requestMatchers("/actuator/health/**")
                     .permitAll()
                     .requestMatchers("/v1/**", "/actuator/**")
