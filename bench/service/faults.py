@@ -1,6 +1,6 @@
 """Break a running service in one way after another, with its default timings.
 
-usage: python bench/service/faults.py [takeover | small_heap | full_disk | chaos ...]
+usage: python bench/service/faults.py [takeover | busy_takeover | small_heap | full_disk | chaos ...]
 """
 
 import collections
@@ -55,6 +55,22 @@ def takeover(here: Site) -> str:
     return "seconds from each kill to the retry, then to the failure: " + ", ".join(
         f"{d:.0f}" for d in delays
     )
+
+
+def busy_takeover(here: Site) -> str:
+    """Kill a worker while the only other one is in the middle of a long job."""
+    api = here.node("-XX:TieredStopAtLevel=1", BACKWIND_WORKERS="0").ready()
+    ids, workers = [], []
+    for _ in range(2):
+        workers.append(here.worker(BACKWIND_WORKERS="1").ready())
+        ids.append(api.submit(ENDLESS_JOB).json()["id"])
+        until(partial(has_started, api, ids[-1]), "the job to run")
+    started = api.status(ids[0])["startedAt"]
+    workers[0].kill()
+    delay = until(partial(has_started, api, ids[0], started), "the other worker")
+    until(lambda: api.status(ids[1])["status"] == "queued", "the other job to make room")
+    assert delay < 30, delay
+    return f"{delay:.0f} s from the kill to the retry"
 
 
 def small_heap(here: Site) -> str:
@@ -164,7 +180,8 @@ def chaos(here: Site, jobs: int = 1000) -> str:
 
 if __name__ == "__main__":
     scenarios = {
-        scenario.__name__: scenario for scenario in (takeover, small_heap, full_disk, chaos)
+        scenario.__name__: scenario
+        for scenario in (takeover, busy_takeover, small_heap, full_disk, chaos)
     }
     for name in sys.argv[1:] or scenarios:
         with site() as fresh:

@@ -115,7 +115,7 @@ class Site:
     def postmaster(self) -> list[str]:
         return (self.data / "postgres/data/postmaster.pid").read_text().splitlines()
 
-    def worker(self) -> Node:
+    def worker(self, **settings: str) -> Node:
         """Tuned to start quickly, since these are killed often."""
         return self.node(
             "-XX:TieredStopAtLevel=1",
@@ -125,6 +125,7 @@ class Site:
             SPRING_DATASOURCE_USERNAME="postgres",
             SPRING_DATASOURCE_PASSWORD=(self.data / "postgres/password").read_text(),
             BACKWIND_WARM_UP="false",
+            **settings,
         )
 
     def logs(self) -> str:

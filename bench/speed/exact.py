@@ -191,7 +191,9 @@ def _kronecker(g: Gaussian) -> Answer:
         product = half[rows.start :, rows] @ tiles[step]
         for other, others in enumerate(seeing):
             part = product[max(0, others.start - rows.start) : max(0, others.stop - rows.start)]
-            pairs[other] = np.einsum("ij,ij->j", tiles[other][len(tiles[other]) - len(part) :], part)
+            pairs[other] = np.einsum(
+                "ij,ij->j", tiles[other][len(tiles[other]) - len(part) :], part
+            )
         explained += 2 * temporal[:, step, None] * (temporal @ pairs)
     return g.answer(mean, g.sd**2 * (1 - explained.ravel()), totals, early)
 

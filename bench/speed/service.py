@@ -25,6 +25,7 @@ _SMALL = {
     "observations": {"values": [41, 49], "sd": [1, 2]},
     "priors": {"temperature": {"distribution": "normal", "mean": 20, "sd": 2}},
 }
+_SMALL_SAMPLED = _SMALL | {"engine": "mcmc"}
 _WAIT = {"Prefer": "wait=60"}
 _CLIENTS = 8
 
@@ -35,9 +36,9 @@ def _timed(action: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
-def _small_job(http: httpx.Client) -> None:
+def _small_job(http: httpx.Client, job: dict[str, Any] = _SMALL) -> None:
     """From the POST to the result in hand."""
-    status = http.post("/v1/inversions", json=_SMALL, headers=_WAIT).raise_for_status().json()
+    status = http.post("/v1/inversions", json=job, headers=_WAIT).raise_for_status().json()
     http.get(f"/v1/inversions/{status['id']}/result").raise_for_status()
 
 
@@ -69,8 +70,8 @@ def figures(ours: Backwind, quick: bool) -> dict[str, str]:
     url, found = ours.server.url, {}
     with httpx.Client(base_url=url, timeout=600) as http, peak_memory(ours.server.pid) as peak:
 
-        def latencies(count: int) -> Any:
-            return 1000 * np.array([_timed(partial(_small_job, http)) for _ in range(count)])
+        def latencies(count: int, job: dict[str, Any] = _SMALL) -> Any:
+            return 1000 * np.array([_timed(partial(_small_job, http, job)) for _ in range(count)])
 
         first = latencies(1)[0]
         towers = generate.problem("small-towers" if quick else "towers-2000x200", ours.seed)
@@ -88,18 +89,18 @@ def figures(ours: Backwind, quick: bool) -> dict[str, str]:
         megabytes = 10 if quick else 500
         found[f"Upload of {megabytes} MB"] = f"{_upload_speed(http, megabytes):.0f} MB/s"
 
-        for count in (1, 4):
+        latencies(10, _SMALL_SAMPLED)
+        for count in (1, 4, 20):
             long = [ours.client.submit(job | never_converging(300)) for _ in range(count)]
             while long[0].status == "queued":
                 time.sleep(0.05)
-            short = ours.client.submit(_SMALL)
-            try:
-                short.wait(timeout=10)
-                answer = f"{np.median(latencies(20)):.1f} ms"
-            except TimeoutError:
-                answer = "over 10 s"
-            found[f"Small job behind {count} long: median"] = answer
-            for each in long:
+            short = [np.median(latencies(10, small)) for small in (_SMALL, _SMALL_SAMPLED)]
+            if any(each.status not in ("queued", "running") for each in long):
+                raise RuntimeError("a long job ended before the small ones had passed it")
+            found[f"Small job behind {count} long: median, exact and sampled"] = (
+                f"{short[0]:.0f}, {short[1]:.0f} ms"
+            )
+            for each in reversed(long):
                 each.cancel()
                 each.wait()
 
