@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -21,27 +22,33 @@ import org.backwind.arrays.DataArray;
 final class NpzReader {
   private static final String SUFFIX = ".npy";
 
+  /** A larger archive may well hold gigabytes that no job will name. */
+  private static final long MOST_KEPT_BY_CHECKS = 1L << 30;
+
   private final Source source;
   private final ZipArchiveEntry member;
   private final String name;
+  private final Bytes unpacked;
 
-  private NpzReader(Source source, ZipArchiveEntry member) {
+  private NpzReader(Source source, ZipArchiveEntry member, int index) {
     this.source = source;
     this.member = member;
     this.name = member.getName().substring(0, member.getName().length() - SUFFIX.length());
+    unpacked = source.unpacked(index, member.getSize(), this::copyTo);
   }
 
   static Contents read(Source source) throws IOException {
     List<ZipArchiveEntry> members = members(source);
-    source.limits.checkInflated(source.name, members.stream().mapToDouble(ZipEntry::getSize).sum());
+    double inflated = members.stream().mapToDouble(ZipEntry::getSize).sum();
+    source.limits.checkInflated(source.name, inflated);
     Map<String, DataArray> arrays = new LinkedHashMap<>();
     List<Runnable> checks = new ArrayList<>();
     for (int index = 0; index < members.size(); index++) {
-      var reader = new NpzReader(source, members.get(index));
-      if (arrays.put(reader.name, reader.array(index)) != null) {
+      var reader = new NpzReader(source, members.get(index), index);
+      if (arrays.put(reader.name, reader.array()) != null) {
         throw new FormatException(source.name + " holds two arrays named '" + reader.name + "'.");
       }
-      checks.add(reader::verify);
+      checks.add(() -> reader.verify(inflated <= MOST_KEPT_BY_CHECKS));
     }
     if (ScipySparseArray.isIn(arrays)) {
       var sparse = new ScipySparseArray(source, arrays);
@@ -67,7 +74,7 @@ final class NpzReader {
     }
   }
 
-  private DataArray array(int index) throws IOException {
+  private DataArray array() throws IOException {
     boolean stored = member.getMethod() == ZipEntry.STORED;
     if ((!stored && member.getMethod() != ZipEntry.DEFLATED)
         || member.getGeneralPurposeBit().usesEncryption()) {
@@ -84,7 +91,7 @@ final class NpzReader {
     try (InputStream in = open()) {
       header = NpyHeader.read(in, source.describe(name));
     }
-    Bytes content = stored ? packed() : source.unpacked(index, member.getSize(), this::copyTo);
+    Bytes content = stored ? packed() : unpacked;
     return new NpyReader(source, name, header, content, member.getSize()).array();
   }
 
@@ -134,7 +141,16 @@ final class NpzReader {
     }
   }
 
-  private void verify() {
+  /**
+   * Unpacking checks a member too, and if it is kept its first reader need not inflate it again.
+   */
+  private void verify(boolean keep) {
+    if (keep
+        && member.getMethod() == ZipEntry.DEFLATED
+        && member.getSize() > Source.LARGEST_IN_HEAP) {
+      unpacked.read(0, ByteBuffer.allocate(1));
+      return;
+    }
     try {
       copyTo(OutputStream.nullOutputStream());
     } catch (IOException e) {

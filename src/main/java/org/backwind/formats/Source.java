@@ -14,7 +14,7 @@ import org.backwind.arrays.Lazy;
 
 /** The file that a reader works on, with its limits and a place for what it has to unpack. */
 final class Source implements AutoCloseable {
-  private static final int LARGEST_IN_HEAP = 4 << 20;
+  static final int LARGEST_IN_HEAP = 4 << 20;
 
   /** Writes the unpacked form of one array. */
   @FunctionalInterface
