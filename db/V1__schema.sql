@@ -55,6 +55,7 @@ create table inversions (
   finished_at     timestamptz
 );
 create index on inversions (owner, serial);
+create index on inversions (owner, status, serial) where status <> 'succeeded';
 create index on inversions (finished_at);
 create unique index on inversions (owner, idempotency_key) where idempotency_key is not null;
 
@@ -99,11 +100,13 @@ create table scheduled_tasks (
   memory_bytes         bigint not null,
   heap_bytes           bigint not null,
   operations           double precision not null,    -- a guess
+  quick                boolean not null,             -- by that guess
   trials               integer not null default 0,   -- brief tries that it has outlasted
   primary key (task_name, task_instance),
   unique (inversion_id, artifact)
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 500);
 create index on scheduled_tasks (turn, execution_time) where not picked;
+create index on scheduled_tasks (turn, execution_time) where quick and not picked;
 create index on scheduled_tasks (turn) where picked;
 create index on scheduled_tasks (owner, turn);
 

@@ -97,7 +97,6 @@ public final class FileStore {
       return false;
     }
     blobs.release(List.of(file.blob().id()));
-    storage.recount(owner);
     openFiles.evict(new OpenFiles.Key(owner, file.sha256(), file.name()));
     return true;
   }

@@ -1,6 +1,7 @@
 package org.backwind.files;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,7 +22,7 @@ public final class StorageLimits {
   private final Settings.Limits limits;
   private final DataFolder folder;
 
-  /** Summing an owner's blobs for each small job would cost more than solving it. */
+  /** Summing an owner's blobs costs far more than a small job, so it is rare far from the limit. */
   private final LoadingCache<String, AtomicLong> used;
 
   StorageLimits(Settings settings, DataFolder folder, Blobs blobs) {
@@ -29,7 +30,10 @@ public final class StorageLimits {
     limits = settings.limits();
     used =
         Caffeine.newBuilder()
-            .expireAfterWrite(Duration.ofSeconds(2))
+            .expireAfter(
+                Expiry.creating(
+                    (String owner, AtomicLong bytes) ->
+                        Duration.ofSeconds(bytes.get() < limits.storage().toBytes() / 2 ? 60 : 2)))
             .build(owner -> new AtomicLong(blobs.bytesOf(owner)));
   }
 
@@ -39,7 +43,12 @@ public final class StorageLimits {
     long limit = limits.storage().toBytes();
     long total = used.get(owner).addAndGet(bytes);
     if (total > limit) {
-      recount(owner);
+      // The count does not know what has been deleted since it was made.
+      used.invalidate(owner);
+      total = used.get(owner).addAndGet(bytes);
+    }
+    if (total > limit) {
+      used.invalidate(owner);
       throw new Problem(
           HttpStatus.CONTENT_TOO_LARGE,
           "You store %s, and %s more would pass your limit of %s. Delete some jobs or files."
@@ -51,11 +60,6 @@ public final class StorageLimits {
   long room(String owner) {
     return Math.min(
         limits.storage().toBytes() - used.get(owner).get(), spareDisk() / COPIES_ON_DISK);
-  }
-
-  /** Call this once something of the owner's is deleted. */
-  public void recount(String owner) {
-    used.invalidate(owner);
   }
 
   /** Postgres stops altogether on a full disk, and then nothing can even be deleted. */

@@ -60,12 +60,12 @@ public final class InversionTable {
       String owner, @Nullable Status status, @Nullable String name, long before, int limit) {
     return jdbc.sql(
             "select * from inversions where owner = :owner and serial < :before"
-                + (status == null ? "" : " and status = :status")
+                + // Written out, so that the plan can use the index of the rarer ones.
+                (status == null ? "" : " and status = '" + status + "'")
                 + (name == null ? "" : " and strpos(lower(name), lower(:name)) > 0")
                 + " order by serial desc limit :limit")
         .param("owner", owner)
         .param("before", before)
-        .param("status", String.valueOf(status))
         .param("name", name)
         .param("limit", limit)
         .query(InversionTable::inversion)

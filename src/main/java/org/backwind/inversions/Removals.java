@@ -7,7 +7,6 @@ import java.util.concurrent.TimeUnit;
 import org.backwind.database.Blobs;
 import org.backwind.files.FileStore;
 import org.backwind.files.FileTable;
-import org.backwind.files.StorageLimits;
 import org.backwind.files.StoredFile;
 import org.backwind.node.Settings;
 import org.backwind.queue.TaskQueue;
@@ -26,7 +25,6 @@ record Removals(
     FileTable fileTable,
     Blobs blobs,
     TaskQueue queue,
-    StorageLimits storage,
     Settings settings,
     TransactionTemplate transaction) {
   private static final Logger LOG = LoggerFactory.getLogger(Removals.class);
@@ -56,7 +54,6 @@ record Removals(
             });
     blobs.release(contents);
     used.forEach(file -> files.delete(inversion.owner(), file, false));
-    storage.recount(inversion.owner());
   }
 
   @Scheduled(fixedDelay = 5, timeUnit = TimeUnit.SECONDS)

@@ -28,8 +28,7 @@ public final class TaskQueue {
   private static final String FITS = "memory_bytes <= :freeTotal and heap_bytes <= :freeHeap";
   private static final String FITS_ALONE =
       "memory_bytes <= :wholeTotal and heap_bytes <= :wholeHeap";
-  private static final String MAY_PASS =
-      "operations <= :quick and consecutive_failures = 0 and " + FITS;
+  private static final String MAY_PASS = "quick and consecutive_failures = 0 and " + FITS;
   private static final String IN_TURN = " order by turn, execution_time";
 
   private final JdbcClient jdbc;
@@ -48,9 +47,9 @@ public final class TaskQueue {
     jdbc.sql(
             """
             insert into scheduled_tasks
-              (task_name, task_instance, inversion_id, artifact, owner, operations, memory_bytes,
-               heap_bytes, turn)
-            values ('compute', gen_random_uuid(), :inversion, :artifact, :owner, :operations,
+              (task_name, task_instance, inversion_id, artifact, owner, operations, quick,
+               memory_bytes, heap_bytes, turn)
+            values ('compute', gen_random_uuid(), :inversion, :artifact, :owner, :operations, :quick,
               :total, :heap,
               greatest(0,
                 (select max(turn) + 1 from scheduled_tasks where owner = :owner),
@@ -63,6 +62,7 @@ public final class TaskQueue {
         .param("artifact", task.artifact())
         .param("owner", task.owner())
         .param("operations", task.operations())
+        .param("quick", task.looksQuick())
         .param("total", task.memory().total())
         .param("heap", task.memory().heap())
         .query(row -> {});
@@ -76,7 +76,7 @@ public final class TaskQueue {
     return claim(
         worker,
         room,
-        FITS_ALONE + " and (:forLong or operations <= :quick)" + IN_TURN,
+        FITS_ALONE + (room.forLong() ? "" : " and quick") + IN_TURN,
         FITS + " and (consecutive_failures = 0 or :idle)",
         Map.of());
   }
@@ -146,8 +146,6 @@ public final class TaskQueue {
         .params(parameters)
         .param("worker", worker)
         .param("result", Task.RESULT)
-        .param("quick", Task.QUICK_OPERATIONS)
-        .param("forLong", room.forLong())
         .param("freeTotal", room.free().total())
         .param("freeHeap", room.free().heap())
         .param("wholeTotal", room.whole().total())
