@@ -1,6 +1,7 @@
 """Break a running service in one way after another, with its default timings.
 
-usage: python bench/service/faults.py [takeover | busy_takeover | small_heap | full_disk | chaos ...]
+usage: python bench/service/faults.py [SCENARIO ...]
+scenarios: takeover, busy_takeover, small_heap, full_disk, chaos
 """
 
 import collections
