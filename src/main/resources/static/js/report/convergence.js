@@ -58,6 +58,9 @@ export function convergence({ server, result }) {
     ),
     note(
       'Each line is a chain, and chains that have mixed overlap in one level band. The other traces are those that mixed worst.',
+      maxRhat > 1.01 && result.diagnostics.failures.length === 0
+        ? ' The greatest of many R-hats passes 1.01 by chance alone, and this one is within that allowance.'
+        : '',
     ),
   );
 }

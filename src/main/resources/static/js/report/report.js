@@ -57,7 +57,9 @@ export async function report(job, server, facts) {
   const unknowns = Object.values(result.variables).reduce((sum, { labels }) => sum + labels.length, 0);
   const context = { job, server, result, outline, unknowns };
   facts.append(` · ${summary(context)}`);
-  const sections = Object.entries(SECTIONS)
+  // Without totals, the quantities and variables are the answer.
+  const first = Object.keys(result.totals).length > 0 ? {} : { Quantities: quantities, Variables: variables };
+  const sections = Object.entries({ ...first, ...SECTIONS })
     .map(([name, make]) => ({ name, body: make(context) }))
     .filter(({ body }) => body !== null)
     .map(({ name, body }) => ({
