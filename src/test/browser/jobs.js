@@ -15,7 +15,7 @@ export const laborious = (name, sampling) => ({
   sensitivity: { x: 1 },
   observations: { values: Array.from({ length: 20_000 }, (_, i) => 2 + (i % 3)), sd: 1, degreesOfFreedom: 4 },
   priors: { x: { distribution: 'lognormal', mean: 1, sd: 1 } },
-  sampling: { seed: 1, targetEss: 500_000, ...sampling },
+  sampling: { seed: 1, targetEss: 500_000, maxSeconds: 1e6, ...sampling },
 });
 
 /** Site A reads 3 and site B reads 5, both precisely, so the total is 50 without A. */

@@ -113,7 +113,7 @@ class InversionsTest {
 
   @Test
   void aJobThatRunsOutOfTimeIsUnconvergedAndHasAResult() {
-    String job = Jobs.ENDLESS.replace("\"seed\": 7", "\"seed\": 7, \"maxSeconds\": 0.1");
+    String job = Jobs.ENDLESS.replace("1e6", "0.1");
     String path = Client.pathOf(alice.submit(job));
     JsonNode status = alice.ended(path);
     assertThat(status.path("status").asString()).isEqualTo("unconverged");

@@ -54,12 +54,12 @@ final class Jobs {
         .formatted(targetEss);
   }
 
-  /** Every gradient costs a logarithm for each of about so many rows. */
+  /** Every gradient costs a logarithm for each of about so many rows. Time never runs short. */
   static String laborious(int rows, int targetEss) {
     return """
         {"sensitivity": {"x": 1}, "observations": {"values": [%s3], "sd": 1, "degreesOfFreedom": 4},
          "priors": {"x": {"distribution": "lognormal", "mean": 1, "sd": 1}},
-         "sampling": {"seed": 7, "targetEss": %d}}
+         "sampling": {"seed": 7, "targetEss": %d, "maxSeconds": 1e6}}
         """
         .formatted("2,4,".repeat(rows / 2), targetEss);
   }
