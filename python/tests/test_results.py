@@ -110,3 +110,13 @@ def test_inflating_keeps_means_and_correlations(
     # A lognormal only approximates the posterior. Without correlations the sd would be 50% more.
     expected = 1.5 * np.sqrt(before.covariance("flux").to_numpy().sum())
     assert_allclose(after.summary("all")["prior_sd"], expected, rtol=0.15)
+
+
+def test_a_cell_with_no_emissions_carries_over(client: bw.Client) -> None:
+    inventory = np.array([1, 0, 1, 1])
+    priors = {"flux": bw.LogNormal(inventory, inventory / 2)}
+    before = client.invert(P.job(), priors=priors, sampling={"seed": 1})
+    priors = {"flux": before.as_prior("flux")}
+    after = client.invert(P.job(), priors=priors, sampling={"seed": 1})
+    assert_allclose(after.summary("flux")["prior_sd"], before["flux"].sd)
+    assert after["flux"].mean[1] == 0

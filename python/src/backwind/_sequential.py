@@ -53,14 +53,23 @@ def as_prior(result: Result, name: str, inflate: float) -> Normal | LogNormal:
 
     if never_negative and np.max(lower) == 0:
         shared["lower"] = None
-    # A lognormal has (sd / mean)² = exp(logSd²) − 1 and log mean = logMean + logSd² / 2.
-    variance = np.log1p((inflate * estimate.sd / estimate.mean) ** 2)
     return LogNormal(
-        log_mean=labelled(np.log(estimate.mean) - variance / 2),
-        log_sd=labelled(np.sqrt(variance)),
-        correlation=[{"matrix": labelled(result.array(f"logCorrelation.{name}"))}],
+        mean=labelled(estimate.mean),
+        sd=labelled(inflate * estimate.sd),
+        correlation=[{"matrix": labelled(_log_correlation(result, name))}],
         **shared,
     )
+
+
+def _log_correlation(result: Result, name: str) -> NDArray[Any]:
+    """An element that is fixed, perhaps at zero, correlates with no other."""
+    free = result[name].sd > 0
+    if free.all():
+        return result.array(f"logCorrelation.{name}")
+    correlation = np.eye(len(free))
+    logs = np.log(result.array(f"draws.{name}").reshape(-1, len(free))[:, free])
+    correlation[np.ix_(free, free)] = np.corrcoef(logs, rowvar=False)
+    return correlation
 
 
 def _bound(prior: Mapping[str, Any], side: str) -> Any:
