@@ -68,6 +68,23 @@ def test_a_grid_may_cross_the_seam_of_its_longitudes(client: bw.Client, lon: Any
     assert_allclose(result.summary("countries")["priorMean"], KG_PER_YEAR.sum())
 
 
+@pytest.mark.parametrize("form", ["table", "coordinates", "index"])
+def test_a_networks_rows_pair_by_site_and_time(client: bw.Client, form: str) -> None:
+    other = relabelled(FOOTPRINT[::-1], 3, FOOTPRINT.units).assign_coords(lat=LAT)
+    h, _ = bw.from_footprints({"A": FOOTPRINT, "B": other}, FLUX, basis=1)
+    y = (2 * h.sum("region")).sortby("time")
+    table = y.to_dataframe("y").reset_index(drop=True)
+    observations: dict[str, Any] = {
+        "table": {"values": table["y"], "site": table["site"], "time": table["time"]},
+        "coordinates": {"values": y},
+        "index": {"values": table.set_index(["time", "site"])["y"]},
+    }[form]
+    result = client.invert(
+        sensitivity={"flux": h}, observations=observations | {"sd": 1}, priors={"flux": bw.Flat()}
+    )
+    assert_allclose(result["flux"].mean, 2)
+
+
 def test_the_sea_is_no_country() -> None:
     countries = xr.Dataset({"country": EAST - 1, "name": ("index", ["East", "Elsewhere"])})
     found = bw.from_footprints(FOOTPRINT, FLUX, countries=countries).grid["countries"]

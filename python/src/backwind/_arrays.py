@@ -51,9 +51,16 @@ def _labelled(array: Any) -> xr.Dataset:
     """A new dataset, so that no packing or fill value of the array's source file applies."""
     units = _units(array)
     indexes: dict[str, Any]
+    labels = {}
     if isinstance(array, xr.DataArray):
         indexes = {str(dim): array.indexes.get(dim) for dim in array.dims}
         values = array.data
+        # Such as the site and time of each observation, which the server pairs rows by.
+        labels = {
+            str(name): (each.dims, _values(each.values))
+            for name, each in array.coords.items()
+            if each.ndim == 1 and each.dims[0] not in array.indexes and each.dtype.kind in "MOSTU"
+        }
     elif isinstance(array, pd.Series | pd.DataFrame):
         names = [str(axis.name or ("index", "columns")[k]) for k, axis in enumerate(array.axes)]
         if len(set(names)) < len(names):
@@ -66,7 +73,7 @@ def _labelled(array: Any) -> xr.Dataset:
     values = _values(values.magnitude if hasattr(type(values), "magnitude") else values)
     attrs = {"units": units} if units and values.dtype.kind in "fiu" else {}
     coordinates = {dim: _values(index) for dim, index in indexes.items() if index is not None}
-    return xr.Dataset({"_values": (list(indexes), values, attrs)}, coordinates)
+    return xr.Dataset({"_values": (list(indexes), values, attrs)}, coordinates | labels)
 
 
 def _values(array: Any) -> NDArray[Any]:

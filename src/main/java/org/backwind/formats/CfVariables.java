@@ -11,11 +11,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.LabelledArray;
 import org.backwind.arrays.Shapes;
+import org.backwind.arrays.TextArray;
 import org.backwind.formats.NetcdfVariable.Characters;
 import org.backwind.formats.NetcdfVariable.Numbers;
 import org.backwind.formats.NetcdfVariable.Strings;
@@ -38,7 +42,12 @@ final class CfVariables {
           "_Unsigned",
           "dtype");
 
+  private static final Pattern SITE =
+      Pattern.compile("(?i).*(site|station|platform)s?(_?(name|code|id)s?)?");
+
   private final Source source;
+  private final Set<String> times = new HashSet<>();
+  private final Map<List<String>, Optional<DataArray>> auxiliary = new HashMap<>();
   private final Set<String> numericDimensions = new HashSet<>();
   private final Map<String, NetcdfVariable> bounded = new HashMap<>();
   private final Map<String, DataArray> decoded = new LinkedHashMap<>();
@@ -94,6 +103,7 @@ final class CfVariables {
         units = described.textAttribute("units");
       } else {
         values = times(variable, values, time);
+        times.add(variable.path());
       }
     } else if (variable.storage() instanceof Characters characters) {
       values = characters(variable, characters);
@@ -158,7 +168,7 @@ final class CfVariables {
     return new LabelledArray(array, array.dimensions(), coordinates, array.units());
   }
 
-  /** The variable of the dimension's name, in this group or above; else CF's label variable. */
+  /** The variable of the dimension's name, in this group or above; else CF's label variables. */
   private @Nullable DataArray coordinate(NetcdfVariable variable, String dimension) {
     String group = variable.group();
     for (int end = group.length();
@@ -169,12 +179,39 @@ final class CfVariables {
         return candidate;
       }
     }
-    List<DataArray> labels =
-        named(variable, "coordinates")
-            .flatMap(path -> Stream.ofNullable(along(path, dimension)))
-            .filter(candidate -> candidate.kind() == DataArray.Kind.TEXT)
-            .toList();
-    return labels.size() == 1 && areDistinct(labels.get(0).texts()) ? labels.get(0) : null;
+    Map<String, DataArray> labels = new LinkedHashMap<>();
+    for (String path : named(variable, "coordinates").toList()) {
+      DataArray candidate = along(path, dimension);
+      if (candidate != null && candidate.kind() == DataArray.Kind.TEXT) {
+        labels.put(path, candidate);
+      }
+    }
+    return auxiliary
+        .computeIfAbsent(List.copyOf(labels.keySet()), paths -> labels(labels))
+        .orElse(null);
+  }
+
+  /** The rows of a network are told apart by their times, or else by their sites and times. */
+  private Optional<DataArray> labels(Map<String, DataArray> candidates) {
+    List<String> timed = candidates.keySet().stream().filter(times::contains).toList();
+    List<String> sited =
+        candidates.keySet().stream().filter(path -> SITE.matcher(path).matches()).toList();
+    List<String> paths = timed.size() == 1 ? timed : List.copyOf(candidates.keySet());
+    if (paths.size() != 1) {
+      return Optional.empty();
+    }
+    DataArray only = Objects.requireNonNull(candidates.get(paths.get(0)));
+    String[] texts = only.texts();
+    if (areDistinct(texts)) {
+      return Optional.of(only);
+    }
+    if (timed.size() != 1 || sited.size() != 1 || sited.equals(timed)) {
+      return Optional.empty();
+    }
+    String[] sites = Objects.requireNonNull(candidates.get(sited.get(0))).texts();
+    return Optional.of(
+        TextArray.vector(
+            IntStream.range(0, texts.length).mapToObj(i -> sites[i] + "/" + texts[i]).toList()));
   }
 
   private @Nullable DataArray along(String path, String dimension) {

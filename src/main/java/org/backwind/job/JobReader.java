@@ -109,7 +109,10 @@ public final class JobReader {
 
   private static String name(Field field) {
     if (field.text().length() > LONGEST_NAME || !Scope.printable(field.text())) {
-      throw field.fault("must be at most " + LONGEST_NAME + " printable characters");
+      throw field.fault(
+          "must be at most "
+              + LONGEST_NAME
+              + " characters, with no tabs or line breaks or other control characters");
     }
     return field.text();
   }

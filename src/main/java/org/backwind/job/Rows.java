@@ -1,11 +1,16 @@
 package org.backwind.job;
 
 import static org.backwind.job.document.Refusal.need;
+import static org.backwind.job.document.Wording.quote;
 
+import java.text.Normalizer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import org.backwind.job.array.ArrayReader;
@@ -38,7 +43,10 @@ final class Rows {
     units = findUnits();
     values = measured() ? observations.get("values").attempt(this::readValues) : missing();
     time = observations.get("time").optional(this::readTime);
-    site = observations.get("site").optional(this::texts);
+    site = observations.get("site").optional(this::readSite);
+    if (time != null && site != null) {
+      observations.get("site").check(this::labelBySiteAndTime);
+    }
   }
 
   /** Whether the job gives values, as opposed to simulating them or doing without. */
@@ -106,6 +114,39 @@ final class Rows {
     }
     frame.learn(field.path(), labels);
     return seconds;
+  }
+
+  /** A site that is spelt in two ways would get two of each error and bias. */
+  private String[] readSite(Field field) {
+    String[] sites = texts(field);
+    Map<String, String> spellings = new HashMap<>();
+    for (String name : new LinkedHashSet<>(Arrays.asList(sites))) {
+      String plain =
+          Normalizer.normalize(name, Normalizer.Form.NFKC).strip().toLowerCase(Locale.ROOT);
+      String earlier = spellings.putIfAbsent(plain, name);
+      if (earlier != null) {
+        throw field.fault(
+            "has both %s and %s; spell one site in one way, or give two sites unlike names"
+                .formatted(quote(earlier), quote(name)));
+      }
+    }
+    return sites;
+  }
+
+  /** In a network the times repeat, and only with the sites do they tell the rows apart. */
+  private void labelBySiteAndTime(Field field) {
+    String[] sites = need(site);
+    double[] seconds = need(time);
+    List<Axis> labels =
+        List.of(
+            Axis.labelled(
+                sites.length,
+                row -> sites[row] + "/" + Instant.ofEpochMilli(Math.round(seconds[row] * 1000))));
+    if (frame.order(field, labels) != null) {
+      throw field.fault(
+          "and time are in another order than the coordinates of the values; put all in one order");
+    }
+    frame.learn("observations.site and time", labels);
   }
 
   /** A field's vector, read once. */

@@ -72,6 +72,7 @@ class FaultsTest {
           totals: {flux: {weights: {flux: 1}}} | /totals/flux | same name as priors.flux
           sampling: {targetEss: 1.5} | /sampling/targetEss | a whole number
           sampling: {method: 'metropolis', stepSize: {}} | /sampling/stepSize/flux | is required
+          observations: {site: ['TAC', 'MHD', 'tac ']} | /observations/site | has both 'TAC' and 'tac '
           engine: 7 | /engine | must be a string, not 7
           """)
   void aFaultIsReportedOnceWithItsNumbers(String changes, String pointer, String detail) {

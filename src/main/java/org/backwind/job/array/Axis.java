@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -40,6 +41,11 @@ public final class Axis {
 
   public static Axis labelled(List<String> labels) {
     return new Axis(null, labels.size(), null, () -> labels);
+  }
+
+  /** With labels that are made only if they are needed. */
+  public static Axis labelled(int size, IntFunction<String> label) {
+    return new Axis(null, size, null, () -> IntStream.range(0, size).mapToObj(label).toList());
   }
 
   static List<Axis> of(DataArray array, @Nullable String fileId) {
@@ -107,6 +113,9 @@ public final class Axis {
   /** The labels in a form that is equal for two spellings of a time, or two precisions. */
   List<Object> keys() {
     if (keys == null) {
+      keys = placesAndTimes();
+    }
+    if (keys == null) {
       double[] seconds = holdsTimes() ? Times.seconds(labels().toArray(String[]::new)) : null;
       keys =
           IntStream.range(0, size)
@@ -114,6 +123,22 @@ public final class Axis {
               .toList();
     }
     return keys;
+  }
+
+  /** The keys of labels such as {@code TAC/2019-01-31T12:00}, either way round; else null. */
+  private @Nullable List<Object> placesAndTimes() {
+    if (!labels().stream().allMatch(label -> label.indexOf('/') >= 0)) {
+      return null;
+    }
+    List<String[]> parts = labels().stream().map(label -> label.split("/", 2)).toList();
+    int time = Double.isNaN(Times.seconds(parts.get(0)[0])) ? 1 : 0;
+    if (Double.isNaN(Times.seconds(parts.get(0)[time]))) {
+      return null;
+    }
+    double[] seconds = Times.seconds(parts.stream().map(p -> p[time]).toArray(String[]::new));
+    return IntStream.range(0, size)
+        .<Object>mapToObj(i -> List.of(parts.get(i)[1 - time], key(parts.get(i)[time], seconds[i])))
+        .toList();
   }
 
   private static Object key(String label, double seconds) {
