@@ -12,6 +12,7 @@ import org.backwind.job.array.Frame;
 import org.backwind.job.array.JobArray;
 import org.backwind.job.array.Matrices;
 import org.backwind.job.array.MatrixChecks;
+import org.backwind.job.array.MissingCodes;
 import org.backwind.job.array.Range;
 import org.backwind.job.array.Units;
 import org.backwind.job.document.Field;
@@ -151,6 +152,7 @@ final class DerivedReader {
     if (oneTotal && array.rank() > 0) {
       source.frame().requireSize(field, array.size(), "element");
       Range.FINITE.check(field, array.numbers());
+      MissingCodes.check(field, array.numbers(), i -> "element " + i);
       return new Weights(source, array.asRow());
     }
     if (array.rank() > 0) {

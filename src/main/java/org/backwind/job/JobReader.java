@@ -53,6 +53,9 @@ public final class JobReader {
 
   private Job read() {
     String name = job.get("name").optional(JobReader::name);
+    if (!job.get("observations").get("allowSentinels").flag()) {
+      job.reading().refuseCodes();
+    }
     Rows rows = readRows();
     List<Field> priors = declarePriors(rows);
     DerivedReader derived = new DerivedReader(job, scope);

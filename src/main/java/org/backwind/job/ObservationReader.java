@@ -30,7 +30,7 @@ record ObservationReader(
       group.check(rows::texts);
     }
     boolean[] use = field.get("use").attempt(this::use);
-    if (!field.get("allowSentinels").flag() && use != null && field.reading().thorough()) {
+    if (use != null && field.reading().refusesCodes()) {
       field.check(f -> checkSentinels(use));
     }
     PerRow offset = field.attempt(f -> offset(errorReader));

@@ -153,6 +153,29 @@ class ClassicMistakesTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          sensitivity: {flux: [[1, 2], [3, -999], [5, 6]]} | /sensitivity/flux | -999 at row 1, column 1
+          sensitivity: {flux: [[1, 2], [3, 4], [1e20, 6]]} | /sensitivity/flux | at row 2, column 0
+          totals: {T: {weights: {flux: [1, -9999]}}} | /totals/T/weights/flux | at element 1
+          grid: {lat: [1, 2], lon: [1, 2], fields: {flux: {basis: [[0, 0], [1, 1]], priorFlux: [[1, 1], [-9999, 1]]}}} | /grid/fields/flux/priorFlux | missing value
+          """)
+  void aCodeInAMatrixOrAMapIsRefusedUnlessMeant(String change, String pointer, String detail) {
+    assertOnly(Faults.of(Faults.with(change)), pointer, detail);
+    String meant = Faults.with(change + ", observations: {allowSentinels: true}");
+    assertThat(TestJobs.read(meant).model().variables()).hasSize(1);
+  }
+
+  @Test
+  void ninesAmongCoefficientsOfTheirOwnSizeAreCoefficients() {
+    String job = Faults.with("totals: {T: {weights: {flux: [-700, -999]}}}");
+    assertThat(TestJobs.read(job).model().totals()).hasSize(1);
+  }
+
   @Test
   void ninesAmongValuesOfTheirOwnSizeAreMeasurements() {
     String job = Faults.with("observations: {values: [-999, -1500, 999], sd: 1000}");

@@ -25,6 +25,7 @@ public final class Reading {
   private final boolean thorough;
   private final Set<Fault> faults = new LinkedHashSet<>();
   private final Map<String, DataFile> files = new LinkedHashMap<>();
+  private boolean refusesCodes;
   private long claimed;
 
   /**
@@ -43,6 +44,15 @@ public final class Reading {
       throw new InvalidJobException(List.copyOf(faults), false);
     }
     return result;
+  }
+
+  /** From now on, a thorough reading takes values such as −9999 in any array as faults. */
+  public void refuseCodes() {
+    refusesCodes = thorough;
+  }
+
+  public boolean refusesCodes() {
+    return refusesCodes;
   }
 
   /** Copies the objects and shares the arrays of values, which are large and never written to. */

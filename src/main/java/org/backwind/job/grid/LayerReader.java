@@ -16,6 +16,7 @@ import org.backwind.arrays.NumberArray;
 import org.backwind.job.array.ArrayReader;
 import org.backwind.job.array.Axis;
 import org.backwind.job.array.JobArray;
+import org.backwind.job.array.MissingCodes;
 import org.backwind.job.array.Units;
 import org.backwind.job.document.Field;
 import org.backwind.job.formula.Value;
@@ -204,6 +205,7 @@ final class LayerReader {
     place.reading().claimValues(place, (long) maps.count() * cells.count());
     List<double[]> fluxes = IntStream.range(0, maps.count()).mapToObj(maps::map).toList();
     for (double[] flux : fluxes) {
+      MissingCodes.check(place, flux, cell -> cells.place((int) cell));
       for (int cell = 0; cell < flux.length; cell++) {
         if (Double.isInfinite(flux[cell])) {
           throw place.fault("is infinite at " + cells.place(cell));
