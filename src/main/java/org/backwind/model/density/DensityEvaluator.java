@@ -6,8 +6,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.backwind.linalg.Vectors;
+import org.backwind.linalg.Workspace;
 import org.backwind.model.Variable;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Slots;
@@ -27,7 +29,7 @@ public final class DensityEvaluator {
   private final List<Slots> modelValues;
 
   /** Made on first use, since many callers want the prior alone. */
-  private @Nullable LikelihoodEvaluator likelihood;
+  private final @Nullable Supplier<LikelihoodEvaluator> likelihood;
 
   /** The log density of each discrete state in each lane, at the last evaluation of the value. */
   private final double[][] byState;
@@ -52,6 +54,11 @@ public final class DensityEvaluator {
     prior = tape.slots(density.prior());
     inputs = tape.slots(density.inputs());
     modelValues = reported.stream().map(tape::slots).toList();
+    Likelihood observations = density.likelihood();
+    likelihood =
+        observations == null
+            ? null
+            : Workspace.lazy(() -> new LikelihoodEvaluator(observations, lanes));
     byState = new double[lanes][density.states().size()];
     stateValue = new double[lanes];
     stateGradient = new double[lanes][density.dimension()];
@@ -106,12 +113,8 @@ public final class DensityEvaluator {
       enter(state, lane);
     }
     tape.forward();
-    Likelihood observations = density.likelihood();
-    if (observations != null) {
-      if (likelihood == null) {
-        likelihood = new LikelihoodEvaluator(observations, lanes);
-      }
-      likelihood.evaluate(inputs.value(), value, gradient == null ? null : inputGradient);
+    if (likelihood != null) {
+      likelihood.get().evaluate(inputs.value(), value, gradient == null ? null : inputGradient);
     }
     for (int lane = 0; value != null && lane < lanes; lane++) {
       double sum = prior.value()[lane][0] + (likelihood == null ? 0 : value[lane]);
