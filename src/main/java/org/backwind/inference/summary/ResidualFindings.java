@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.statistics.distribution.ChiSquaredDistribution;
 import org.apache.commons.statistics.distribution.NormalDistribution;
+import org.backwind.model.ErrorModel;
+import org.backwind.model.ModelError;
 import org.backwind.model.Observations;
 import org.jspecify.annotations.Nullable;
 
@@ -35,23 +37,13 @@ final class ResidualFindings {
           "The residuals are only %.2f times as large as the stated errors imply, so the"
               + " observations count for less than they could.",
           "Lower the errors, or let a variable set modelError.sd or observations.weight.");
-  private final Suspects correlated =
-      new Suspects(
-          "residualsCorrelated",
-          "Residuals%s that are neighbours in time correlate at %.2f beyond what the error model"
-              + " allows, so the same information is counted more than once.",
-          "Give modelError a timescale, best as a variable, or average the observations in time.");
+  private final Suspects correlated;
   private final Suspects biased =
       new Suspects(
           "siteBias",
           "The observations%s lie %.2f error sds %s the model on average.",
           "Check the site's calibration and inlet, or make observations.offset a variable per site.");
-  private final Suspects outlying =
-      new Suspects(
-          "outliers",
-          "Row %d lies %.1f error sds from the model, and may pull the answer. Rows found that far out:"
-              + " %d.",
-          "Check those rows and leave them out with observations.use, or set degreesOfFreedom.");
+  private final Suspects outlying;
 
   /** The whitened misfit of all fitted rows, and what the model expects of it. */
   record Misfit(double actual, double expected) {
@@ -65,13 +57,41 @@ final class ResidualFindings {
     }
   }
 
-  private ResidualFindings() {}
+  /**
+   * Student t errors and correlated errors exclude one another, so the remedies depend on the job.
+   */
+  private ResidualFindings(@Nullable ErrorModel errors) {
+    boolean student = errors != null && errors.degreesOfFreedom() != null;
+    ModelError modelError = errors == null ? null : errors.modelError();
+    boolean persistent = modelError != null && modelError.persistence() != null;
+    boolean full = errors != null && errors.covariance() != null;
+    correlated =
+        new Suspects(
+            "residualsCorrelated",
+            "Residuals%s that are neighbours in time correlate at %.2f beyond what the error model"
+                + " allows, so the same information is counted more than once.",
+            student
+                ? "Average the observations in time, or replace degreesOfFreedom by a modelError"
+                    + " with a timescale."
+                : persistent
+                    ? "Let modelError.timescale be longer, or average the observations in time."
+                    : "Give modelError a timescale, best as a variable, or average the observations"
+                        + " in time.");
+    outlying =
+        new Suspects(
+            "outliers",
+            "Row %d lies %.1f error sds from the model, and may pull the answer. Rows found that far"
+                + " out: %d.",
+            "Check those rows and leave them out with observations.use"
+                + (student || persistent || full ? "." : ", or set degreesOfFreedom."));
+  }
 
   /**
    * @param exact the misfit of an exact posterior, if its expectation is known
    */
   static Stream<Finding> of(@Nullable Residuals residuals, @Nullable Misfit exact) {
-    ResidualFindings findings = new ResidualFindings();
+    ResidualFindings findings =
+        new ResidualFindings(residuals == null ? null : residuals.observations().errors());
     if (exact != null) {
       findings.checkSize(null, exact, 1);
       findings.checkSlack(exact);

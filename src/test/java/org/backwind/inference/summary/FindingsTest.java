@@ -69,6 +69,19 @@ class FindingsTest {
   }
 
   @Test
+  void aRemedyNamesNoOptionThatTheJobCannotTake() {
+    Problem persistent = network().modelError(constant(2), Scale.CONSTANT, constant(6));
+    for (Problem problem : List.of(network(), persistent)) {
+      double[] values = problem.simulate(1).values();
+      values[100] += 50;
+      assertThat(Solved.summary(Solved.solve(problem.observed(values))).findings())
+          .filteredOn(finding -> finding.kind().equals("outliers"))
+          .extracting(finding -> finding.remedy().contains("degreesOfFreedom"))
+          .containsExactly(!problem.equals(persistent));
+    }
+  }
+
+  @Test
   void errorsOfTheWrongSize() {
     assertOnly(
         "errorsTooSmall", seed -> network().observed(network().sd(1.6).simulate(seed).values()));
