@@ -154,7 +154,8 @@ def sampled_job(reading: float, target_ess: int = 400) -> Json:
 # Takes many minutes, and little memory.
 ENDLESS_JOB = sampled_job(1, target_ess=50_000) | {
     "sensitivity": {"x": 1},
-    "observations": {"values": [2, 4] * 50_000, "sd": 1, "degreesOfFreedom": 4},
+    "observations": {"values": [2, 4] * 50_000, "sd": 1},
+    "modelError": {"sd": 1, "scale": "modelled", "of": ["x"], "power": 1.5},
 }
 
 

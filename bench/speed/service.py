@@ -14,7 +14,7 @@ import httpx
 import numpy as np
 
 from backwind import RequestError
-from linear import never_converging
+from linear import endless
 from speed import generate
 from speed.measures import peak_memory
 from speed.ours import Backwind
@@ -91,7 +91,7 @@ def figures(ours: Backwind, quick: bool) -> dict[str, str]:
 
         latencies(10, _SMALL_SAMPLED)
         for count in (1, 4, 20):
-            long = [ours.client.submit(job | never_converging(300)) for _ in range(count)]
+            long = [ours.client.submit(endless("Long")) for _ in range(count)]
             while long[0].status == "queued":
                 time.sleep(0.05)
             short = [np.median(latencies(10, small)) for small in (_SMALL, _SMALL_SAMPLED)]

@@ -57,7 +57,8 @@ final class Jobs {
   /** Every gradient costs a logarithm for each of about so many rows. Time never runs short. */
   static String laborious(int rows, int targetEss) {
     return """
-        {"sensitivity": {"x": 1}, "observations": {"values": [%s3], "sd": 1, "degreesOfFreedom": 4},
+        {"sensitivity": {"x": 1}, "observations": {"values": [%s3], "sd": 1},
+         "modelError": {"sd": 1, "scale": "modelled", "of": ["x"], "power": 1.5},
          "priors": {"x": {"distribution": "lognormal", "mean": 1, "sd": 1}},
          "sampling": {"seed": 7, "targetEss": %d, "maxSeconds": 1e6}}
         """
