@@ -1,9 +1,9 @@
 package org.backwind.inference.mcmc;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Cholesky;
@@ -15,7 +15,6 @@ import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
 import org.backwind.model.Variable;
-import org.backwind.model.density.DensityEvaluator;
 import org.backwind.model.density.FisherRoot;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
@@ -45,19 +44,22 @@ final class Curvature {
   private static final double LEAST_PRIOR = 0.05;
 
   private static final double HELD = 1e12;
-  private static final int LANES = 8;
 
   private final JointDensity density;
-  private final DensityEvaluator evaluator;
   private final int n;
   private final double[] steps;
+  private final Probe probe;
+
+  /** For a second thread. */
+  private final Supplier<Probe> spare;
 
   Curvature(JointDensity density) {
     this.density = density;
-    evaluator = new DensityEvaluator(density, LANES);
     n = density.dimension();
     steps = new double[n];
     Arrays.fill(steps, STEP / 100);
+    probe = new Probe(density, steps);
+    spare = Workspace.lazy(() -> new Probe(density, steps));
   }
 
   static boolean dense(int dimension, int rows) {
@@ -76,25 +78,12 @@ final class Curvature {
 
   /** The mean of the likelihood's inputs over some points. */
   double[] meanInputs(List<double[]> points) {
-    List<double[]> inputs = new ArrayList<>();
-    for (int first = 0; first < points.size(); first += LANES) {
-      double[][] lanes = lanes(points, first, 1);
-      double[][] found = evaluator.forward(lanes, evaluator.states(lanes, null));
-      for (int k = 0; k < Math.min(LANES, points.size() - first); k++) {
-        inputs.add(found[k].clone());
-      }
-    }
-    return Vectors.mean(inputs);
+    return Vectors.mean(probe.inputs(points));
   }
 
   private int rows() {
     Likelihood likelihood = density.likelihood();
     return likelihood == null ? 0 : likelihood.rows();
-  }
-
-  private @Nullable FisherRoot root(List<double[]> points) {
-    Likelihood likelihood = density.likelihood();
-    return likelihood == null ? null : FisherRoot.at(likelihood, meanInputs(points));
   }
 
   private @Nullable Matrix information(List<double[]> points) {
@@ -120,42 +109,31 @@ final class Curvature {
   private Matrix separable(List<double[]> points) {
     Likelihood likelihood = density.likelihood();
     int[] owner = likelihood == null ? new int[0] : likelihood.owners(density.space().continuous());
-    List<double[]> slopes = new ArrayList<>();
-    List<double[]> priors = new ArrayList<>();
-    int[] all = IntStream.range(0, n).toArray();
-    for (int first = 0; first < points.size(); first += LANES / 2) {
-      double[][] lanes = lanes(points, first, 2);
-      for (int k = 1; k < LANES; k += 2) {
-        lanes[k] = stepped(lanes[k], all);
-      }
-      double[][] inputs = evaluator.forward(lanes, new int[LANES]);
-      double[][] gradient = new double[LANES][n];
-      evaluator.pullBack(1, null, gradient);
-      for (int k = 1; k < Math.min(LANES, 2 * (points.size() - first)); k += 2) {
-        double[] taken = Vectors.difference(lanes[k], lanes[k - 1]);
-        slopes.add(ratios(inputs[k], inputs[k - 1], taken, owner));
-        priors.add(
-            Arrays.stream(ratios(gradient[k], gradient[k - 1], taken, all))
-                .map(Math::abs)
-                .toArray());
-      }
-    }
+    List<Probe.Change> changes = probe.together(points);
+    List<double[]> slopes =
+        changes.stream().map(c -> ratios(c.inputs(), c.steps(), owner)).toList();
     Matrix precision = Matrix.zeros(n, n);
     Matrix information = information(points);
     if (information != null) {
       pullBack(information, slopes, owner, precision);
     }
-    double[] prior = Vectors.mean(priors);
+    double[] prior = Vectors.mean(changes.stream().map(Curvature::bends).toList());
     IntStream.range(0, n).forEach(i -> precision.add(i, i, Math.max(prior[i], leastPrior(i))));
     return precision;
   }
 
-  private static double[] ratios(double[] after, double[] before, double[] steps, int[] owner) {
-    double[] ratios = new double[owner.length];
-    for (int j = 0; j < ratios.length; j++) {
-      ratios[j] = (after[j] - before[j]) / steps[owner[j]];
-    }
-    return ratios;
+  private static double[] ratios(double[] changes, double[] steps, int[] owner) {
+    return IntStream.range(0, owner.length)
+        .mapToDouble(j -> changes[j] / steps[owner[j]])
+        .toArray();
+  }
+
+  /** The size of the prior's second derivative by each coordinate that stepped, and otherwise 0. */
+  private static double[] bends(Probe.Change change) {
+    double[] steps = change.steps();
+    double[] bends = new double[steps.length];
+    Arrays.setAll(bends, i -> steps[i] == 0 ? 0 : Math.abs(change.gradient()[i] / steps[i]));
+    return bends;
   }
 
   /** Adds the mean of DᵀFD, as if the slopes in D were independent of one another. */
@@ -183,24 +161,30 @@ final class Curvature {
 
   private Matrix general(List<double[]> all) {
     Matrix information = information(all);
-    List<double[]> points = all.subList(0, Math.min(all.size(), Math.max(1, 1200 / n)));
+    List<double[]> points = all.subList(0, Math.min(all.size(), Math.max(1, 800 / n)));
     Matrix jacobian = Matrix.zeros(n, information == null ? 1 : information.rows());
     Matrix prior = Matrix.zeros(n, n);
-    for (double[] point : points) {
-      for (int first = 0; first < n; first += LANES - 1) {
-        Parallel.checkCancelled();
-        List<int[]> columns =
-            IntStream.range(first, Math.min(n, first + LANES - 1))
-                .mapToObj(i -> new int[] {i})
-                .toList();
-        Differences differences = differences(point, columns);
-        for (int k = 0; k < columns.size(); k++) {
-          double weight = 1 / differences.steps[first + k] / points.size();
-          accumulate(jacobian, first + k, weight, differences.inputs[k]);
-          accumulate(prior, first + k, -weight, differences.gradient[k]);
-        }
-      }
-    }
+    Parallel.forRanges(
+        n,
+        Tiled.pieces(n, 2 * Probe.SETS) * Probe.SETS,
+        (from, to) -> {
+          Probe own = from == 0 ? probe : spare.get();
+          for (int first = from; first < to; first += Probe.SETS) {
+            Parallel.checkCancelled();
+            List<int[]> columns =
+                IntStream.range(first, Math.min(to, first + Probe.SETS))
+                    .mapToObj(i -> new int[] {i})
+                    .toList();
+            for (double[] point : points) {
+              int column = first;
+              for (Probe.Change change : own.along(point, columns)) {
+                double weight = 1 / change.steps()[column] / points.size();
+                accumulate(jacobian, column, weight, change.inputs());
+                accumulate(prior, column++, -weight, change.gradient());
+              }
+            }
+          }
+        });
     Matrix precision = Matrix.zeros(n, n);
     if (information != null) {
       Tiled.gemm(1, Tiled.product(jacobian, information), jacobian.t(), 0, precision);
@@ -258,39 +242,23 @@ final class Curvature {
             IntStream.range(0, variable.size())
                 .map(i -> i + layout.offset(variable.name()))
                 .toArray();
-        Differences differences = differences(point, List.of(own));
-        for (int i : own) {
-          prior[i] += Math.abs(differences.gradient[0][i] / differences.steps[i]) / points.size();
-        }
+        Vectors.addScaled(
+            1.0 / points.size(), bends(probe.along(point, List.of(own)).get(0)), prior);
       }
     }
     Arrays.setAll(prior, i -> Math.max(prior[i], LEAST_PRIOR) * (held.get(i) ? HELD : 1));
     try (Matrix pulled = Matrix.zeros(Math.min(2 * rows() + 2, LARGEST_RANK), n)) {
-      Workspace.run(() -> pullBack(root(points), points, pulled));
+      Likelihood likelihood = density.likelihood();
+      if (likelihood != null) {
+        double[] centre = density.separable() ? Vectors.mean(points) : points.get(0);
+        Workspace.run(
+            () ->
+                probe.pullBack(
+                    centre,
+                    FisherRoot.at(likelihood, meanInputs(points)).stacked(pulled.rows()),
+                    pulled));
+      }
       return LowRankMetric.of(prior, pulled);
-    }
-  }
-
-  private void pullBack(@Nullable FisherRoot root, List<double[]> points, Matrix pulled) {
-    if (root == null) {
-      return;
-    }
-    Matrix rows = root.stacked(pulled.rows());
-    double[][] centre =
-        lanes(density.separable() ? List.of(Vectors.mean(points)) : points, 0, LANES);
-    double[][] weights = new double[LANES][root.inputs()];
-    double[][] gradients = new double[LANES][n];
-    evaluator.forward(centre, evaluator.states(centre, null));
-    for (int first = 0; first < rows.rows(); first += LANES) {
-      Parallel.checkCancelled();
-      int count = Math.min(LANES, rows.rows() - first);
-      for (int k = 0; k < count; k++) {
-        rows.getRow(first + k, weights[k]);
-      }
-      evaluator.pullBack(0, weights, gradients);
-      for (int k = 0; k < count; k++) {
-        pulled.putRow(first + k, gradients[k]);
-      }
     }
   }
 
@@ -298,44 +266,5 @@ final class Curvature {
     return density.space().continuous().owner(coordinate).prior().family() == Family.FLAT
         ? 0
         : LEAST_PRIOR;
-  }
-
-  /** How the inputs and the prior's gradient change when each of some sets of coordinates steps. */
-  private record Differences(double[] steps, double[][] inputs, double[][] gradient) {}
-
-  private Differences differences(double[] point, List<int[]> sets) {
-    double[][] lanes = lanes(List.of(point), 0, LANES);
-    int[] states = evaluator.states(lanes, null);
-    double[] taken = new double[n];
-    for (int k = 0; k < sets.size(); k++) {
-      lanes[k] = stepped(point, sets.get(k));
-      for (int i : sets.get(k)) {
-        taken[i] = lanes[k][i] - point[i];
-      }
-    }
-    double[][] inputs = evaluator.forward(lanes, states);
-    double[][] gradient = new double[LANES][n];
-    evaluator.pullBack(1, null, gradient);
-    double[][] inputChanges = new double[sets.size()][];
-    for (int k = 0; k < sets.size(); k++) {
-      inputChanges[k] = Vectors.difference(inputs[k], inputs[LANES - 1]);
-      Vectors.addScaled(-1, gradient[LANES - 1], gradient[k]);
-    }
-    return new Differences(taken, inputChanges, gradient);
-  }
-
-  private double[] stepped(double[] point, int[] coordinates) {
-    double[] moved = point.clone();
-    for (int i : coordinates) {
-      moved[i] += Math.max(steps[i], 1e-10 * Math.abs(point[i]));
-    }
-    return moved;
-  }
-
-  /** The points from one on, each in so many lanes. The last fills any that are left. */
-  private static double[][] lanes(List<double[]> points, int first, int copies) {
-    double[][] lanes = new double[LANES][];
-    Arrays.setAll(lanes, k -> points.get(Math.min(points.size() - 1, first + k / copies)));
-    return lanes;
   }
 }

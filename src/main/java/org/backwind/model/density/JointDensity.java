@@ -68,7 +68,12 @@ public final class JointDensity {
         values.put(variable.name(), resolve(coordinates.of(variable).value()));
       }
     }
-    solved.add(resolve(total(terms())));
+    // A wall has no gradient.
+    List<Expression> terms =
+        new ArrayList<>(
+            focus == null ? walls().stream().map(Wall::logDensity).toList() : List.of());
+    terms.addAll(terms());
+    solved.add(resolve(total(terms)));
     prior = total(solved);
     inputs = likelihood == null ? Expressions.constant(0) : resolve(likelihood.inputs());
   }
@@ -138,7 +143,6 @@ public final class JointDensity {
   /** The terms that are written in the variables themselves. */
   private List<Expression> terms() {
     List<Expression> terms = new ArrayList<>();
-    walls().forEach(wall -> terms.add(wall.logDensity()));
     for (Variable variable : variables()) {
       Coordinates own = coordinates.of(variable);
       terms.add(own.logDensity());

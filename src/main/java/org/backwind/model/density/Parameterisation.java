@@ -128,9 +128,16 @@ final class Parameterisation {
               pointer,
               Expressions.subtract(variable.reference(), from),
               Operator.GREATER_OR_EQUAL));
-      walls.add(
-          new Wall(
-              pointer, Expressions.subtract(to, variable.reference()), Operator.GREATER_OR_EQUAL));
+      // Without a bound above, any prior but a flat one rules out infinity by itself.
+      if (prior.family() == Family.FLAT
+          || !(to instanceof Constant known
+              && Arrays.stream(known.values()).allMatch(Double::isInfinite))) {
+        walls.add(
+            new Wall(
+                pointer,
+                Expressions.subtract(to, variable.reference()),
+                Operator.GREATER_OR_EQUAL));
+      }
       return centred(variable, Links.of(variable, lower, upper, typical, tuning, false), false);
     }
     if (!(from instanceof Constant && to instanceof Constant)) {
