@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import org.backwind.formats.NpzWriter;
@@ -36,8 +37,10 @@ import tools.jackson.databind.node.ObjectNode;
  */
 @Component
 final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSingleton {
-  private static final int ROWS = 400;
-  private static final int UNKNOWNS = 40;
+  /** The compiler vectorises only the loops that it has seen run long. */
+  private static final int ROWS = 1200;
+
+  private static final int UNKNOWNS = 80;
 
   private static final String EXACT =
       """
@@ -49,6 +52,18 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
                   "sigma": {"distribution": "uniform", "lower": 0.01, "upper": 1, "per": ["site"]}},
        "modelError": {"sd": "sigma", "scale": "modelled", "of": ["flux"]},
        "sampling": {"seed": 1, "maxSeconds": 3}}
+      """;
+
+  /** Takes the branches that the other does not, lest their first use throw compiled code away. */
+  private static final String ROBUST =
+      """
+      {"priors": {"flux": {"distribution": "normal", "mean": 1, "sd": 0.5, "lower": 0},
+                  "bias": {"distribution": "normal", "mean": 0, "sd": 1, "per": ["site"]},
+                  "nu": {"distribution": "gamma", "shape": 2, "rate": 0.1},
+                  "sigma": {"distribution": "uniform", "lower": 0.01, "upper": 2}},
+       "observations": {"offset": "bias", "degreesOfFreedom": "nu"},
+       "modelError": {"sd": "sigma", "floor": 0.2},
+       "sampling": {"seed": 1, "maxSeconds": 1}}
       """;
 
   private CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
@@ -65,8 +80,9 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
             () -> {
               Linalg.start();
               if (engines) {
-                Workspace.run(() -> solve(EXACT));
-                Workspace.run(() -> solve(SAMPLED));
+                for (String priors : List.of(EXACT, SAMPLED, ROBUST, SAMPLED, SAMPLED)) {
+                  Workspace.run(() -> solve(priors));
+                }
               }
             });
   }
@@ -95,7 +111,7 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
     SplittableRandom random = new SplittableRandom(1);
     ObjectNode job = (ObjectNode) Json.MAPPER.readTree(priors);
     ArrayNode sensitivity = job.putObject("sensitivity").putArray("flux");
-    ObjectNode observations = job.putObject("observations").put("sd", 0.1);
+    ObjectNode observations = job.withObject("/observations").put("sd", 0.1);
     for (int i = 0; i < ROWS; i++) {
       double[] row = random.doubles(UNKNOWNS).map(u -> Math.pow(u, 8)).toArray();
       Arrays.stream(row).forEach(sensitivity.addArray()::add);

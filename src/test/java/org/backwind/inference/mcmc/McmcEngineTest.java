@@ -142,6 +142,18 @@ class McmcEngineTest {
         .isNotEqualTo(shared);
   }
 
+  /** The reading has the variance 2 with the leak and 1 without, about the means 3 and 0. */
+  @Test
+  void weighsACategoricalByTheObservations() {
+    double odds = Math.exp(-0.25) / Math.sqrt(2) / Math.exp(-2);
+    Sampled.of(
+            """
+            {priors: {leak: {distribution: 'categorical', probabilities: [0.5, 0.5]},
+                      rate: {distribution: 'normal', mean: 3, sd: 1}},
+             quantities: {q: 'leak * rate'}, sensitivity: {q: [[1]]}, observations: {values: [2], sd: 1}}""")
+        .hasMean("leak", odds / (1 + odds));
+  }
+
   @Test
   void returnsThePriorWhenEveryRowIsMissing() {
     Sampled.of(
