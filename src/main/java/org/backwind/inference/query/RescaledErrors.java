@@ -29,8 +29,8 @@ final class RescaledErrors {
   /** Stands in for zero, which cannot be factored, when a row's only error is switched off. */
   private static final double LEAST_VARIANCE = 1e-150;
 
-  /** Modelled values and signal, before and after, one term's share, and the result. */
-  private static final int ARRAYS = 6;
+  /** Modelled values and signal, before and after, and the result. */
+  private static final int ARRAYS = 5;
 
   private final Observations observations;
   private final Prediction before;
@@ -41,18 +41,10 @@ final class RescaledErrors {
 
   RescaledErrors(Observations observations, Points draws, Counterfactual world) {
     this.observations = observations;
-    Prediction[] both = new Prediction[2];
-    Parallel.forEach(
-        2,
-        k ->
-            both[k] =
-                new Prediction(
-                    observations,
-                    draws.count(),
-                    e -> draws.values(k == 0 ? e : world.of(e)),
-                    HeapProducts::of));
-    before = both[0];
-    after = both[1];
+    UpdatedProducts products = new UpdatedProducts();
+    before = new Prediction(observations, draws.count(), draws::values, products::of);
+    after =
+        new Prediction(observations, draws.count(), e -> draws.values(world.of(e)), products::of);
     rows =
         IntStream.range(0, observations.rows())
             .filter(
@@ -93,7 +85,10 @@ final class RescaledErrors {
   static long memoryBytes(Observations observations) {
     return observations.errors().modelError() == null
         ? 0
-        : (long) ARRAYS * Double.BYTES * draws(observations) * observations.rows();
+        : (ARRAYS + 2L * observations.terms().size())
+            * Double.BYTES
+            * draws(observations)
+            * observations.rows();
   }
 
   /** As draw × row. */

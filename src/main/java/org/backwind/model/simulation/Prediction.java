@@ -1,7 +1,9 @@
 package org.backwind.model.simulation;
 
+import java.util.List;
 import java.util.function.BiFunction;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.Parallel;
 import org.backwind.model.ErrorModel;
 import org.backwind.model.ModelError;
 import org.backwind.model.Observations;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The modelled value of every row of the observations, and its errors, at several points. */
 public final class Prediction {
+  private static final int VALUES_PER_TASK = 1 << 16;
+
   private final Observations observations;
   private final int count;
 
@@ -55,28 +59,46 @@ public final class Prediction {
     signal = new double[scaled ? modelled.length : 0];
 
     Values offset = source.values(observations.offset().source());
-    for (int point = 0, k = 0; point < count; point++) {
-      for (int row = 0; row < rows; row++, k++) {
-        modelled[k] = offset.at(point, observations.offset().element(row));
-      }
-    }
-    for (Term term : observations.terms()) {
-      double[] share = product.apply(term.sensitivity(), vectors(term, source));
-      boolean scales = modelError != null && scaled && modelError.of().contains(term.name());
-      for (int point = 0, k = 0; point < count; point++) {
-        for (int row = 0; row < rows; row++, k++) {
-          modelled[k] += term.origin() == null ? share[k] : share[k] - share[count * rows + row];
-          if (scales) {
-            signal[k] += share[k];
+    List<Term> terms = observations.terms();
+    List<double[]> shares =
+        terms.stream()
+            .map(term -> product.apply(term.sensitivity(), vectors(term, source)))
+            .toList();
+    Parallel.forRanges(
+        count,
+        1 + VALUES_PER_TASK / Math.max(1, rows),
+        (from, to) -> {
+          for (int point = from; point < to; point++) {
+            int start = point * rows;
+            for (int row = 0; row < rows; row++) {
+              modelled[start + row] = offset.at(point, observations.offset().element(row));
+            }
+            for (int t = 0; t < terms.size(); t++) {
+              Term term = terms.get(t);
+              boolean scales =
+                  modelError != null && scaled && modelError.of().contains(term.name());
+              add(shares.get(t), start, term.origin() != null, scales);
+            }
           }
-        }
-      }
-    }
+        });
     ModelError.Persistence persistence = modelError == null ? null : modelError.persistence();
     sigma = values(source, modelError == null ? null : modelError.sd().source(), 0);
     weight = source.values(errors.weight());
     timescale = values(source, persistence == null ? null : persistence.timescale(), 0);
     degreesOfFreedom = values(source, errors.degreesOfFreedom(), Double.POSITIVE_INFINITY);
+  }
+
+  /** Adds one term's share at the point whose rows begin at {@code start}. */
+  private void add(double[] share, int start, boolean hasOrigin, boolean scales) {
+    int rows = observations.rows();
+    for (int k = start, origin = count * rows; k < start + rows; k++, origin++) {
+      modelled[k] += hasOrigin ? share[k] - share[origin] : share[k];
+    }
+    if (scales) {
+      for (int k = start; k < start + rows; k++) {
+        signal[k] += share[k];
+      }
+    }
   }
 
   /** A term's source at each point, and then its origin if it has one. */
