@@ -65,7 +65,7 @@ def test_a_grid_may_cross_the_seam_of_its_longitudes(client: bw.Client, lon: Any
         priors={"flux": bw.Normal(1, 1)},
         grid=grid,
     )
-    assert_allclose(result.summary("countries")["priorMean"], KG_PER_YEAR.sum())
+    assert_allclose(result.summary("countries")["prior_mean"], KG_PER_YEAR.sum())
 
 
 @pytest.mark.parametrize("form", ["table", "coordinates", "index"])

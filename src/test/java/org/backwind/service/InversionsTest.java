@@ -51,6 +51,14 @@ class InversionsTest {
   }
 
   @Test
+  void aNetworkDesignTakesItsRowsFromAFileInTheRequest() {
+    String design = Jobs.withFile("H.npy").replace("\"values\": [3, 5], ", "");
+    String path = alice.solve(design, Map.of("H.npy", Jobs.sensitivity()));
+    assertThat(alice.get(path + "/result").json().at("/variables/x/sd/0").asDouble())
+        .isCloseTo(Math.sqrt(Jobs.VARIANCE), within(1e-12));
+  }
+
+  @Test
   void aBundleRunsForAnotherOwner() throws IOException {
     String path = alice.solve(Jobs.withFile("../H.npy"), Map.of("../H.npy", Jobs.sensitivity()));
     Map<String, byte[]> entries = new HashMap<>();

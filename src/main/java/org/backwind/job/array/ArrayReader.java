@@ -13,7 +13,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.backwind.arrays.DataArray;
 import org.backwind.arrays.TextArray;
-import org.backwind.job.ArraySource;
 import org.backwind.job.ArraySource.DataFile;
 import org.backwind.job.document.Field;
 import org.backwind.linalg.MatrixSource;
@@ -73,10 +72,12 @@ public final class ArrayReader {
         || (field.has("array") && field.has("variable"))) {
       throw field.fault("must give 'array' with an 'inversion', and 'variable' with a file");
     }
-    ArraySource source = field.reading().source();
     if (field.has("inversion")) {
       DataFile copy =
-          source.inversionArray(field.get("inversion").text(), field.get("array").text());
+          field
+              .reading()
+              .source()
+              .inversionArray(field.get("inversion").text(), field.get("array").text());
       ((ObjectNode) field.node()).remove(List.of("inversion", "array"));
       field.get("file").set(copy.id());
       return List.of(copy);
@@ -86,7 +87,7 @@ public final class ArrayReader {
       throw field.get("files").fault("must name from 1 to " + MAX_FILES + " files");
     }
     List<@Nullable DataFile> found = new ArrayList<>();
-    names.forEach(name -> found.add(name.attempt(f -> source.file(f.text()))));
+    names.forEach(name -> found.add(name.attempt(f -> f.reading().file(f.text()))));
     List<DataFile> files = found.stream().map(file -> need(file)).toList();
     if (field.has("file")) {
       field.get("file").set(files.get(0).id());

@@ -55,6 +55,12 @@ public final class Reading {
     return refusesCodes;
   }
 
+  /** A field that is read a second time names its file by an id that is not stored yet. */
+  public DataFile file(String nameOrId) {
+    DataFile used = files.get(nameOrId);
+    return used != null ? used : source.file(nameOrId);
+  }
+
   /** Copies the objects and shares the arrays of values, which are large and never written to. */
   private static JsonNode writable(JsonNode node) {
     if (node.isObject()) {
