@@ -1,12 +1,16 @@
 package org.backwind.inference.analytic;
 
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Products;
 import org.backwind.linalg.SparseBuilder;
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.linalg.SparseRow;
 
 /**
  * For independent elements of which each is seen by few rows. Both products then take only the
@@ -27,19 +31,14 @@ final class SparseProjection implements Projection {
     double[] sd = new double[prior.size()];
     Arrays.stream(elements).forEach(j -> sd[j] = prior.sd(j));
     SparseBuilder builder = new SparseBuilder(readings.size());
-    for (Readings part : readings.parts()) {
-      part.design()
-          .slope()
-          .forEachRow(
-              0,
-              part.size(),
-              (i, row, constant) -> {
-                for (int entry = 0; entry < row.size(); entry++) {
-                  builder.add(row.column(entry), row.value(entry) * sd[row.column(entry)]);
-                }
-                builder.endRow();
-              });
-    }
+    inOrder(
+        readings,
+        row -> {
+          for (int entry = 0; entry < row.size(); entry++) {
+            builder.add(row.column(entry), row.value(entry) * sd[row.column(entry)]);
+          }
+          builder.endRow();
+        });
     rows = builder.build(prior.size());
     columns = rows.transpose();
   }
@@ -50,35 +49,42 @@ final class SparseProjection implements Projection {
       return Double.POSITIVE_INFINITY;
     }
     int[] seen = new int[readings.width()];
-    for (Readings part : readings.parts()) {
-      part.design()
-          .slope()
-          .forEachRow(
-              0,
-              part.size(),
-              (i, row, constant) -> {
-                for (int entry = 0; entry < row.size(); entry++) {
-                  seen[row.column(entry)]++;
-                }
-              });
-    }
+    inOrder(
+        readings,
+        row -> IntStream.range(0, row.size()).forEach(entry -> seen[row.column(entry)]++));
     return 4.0
         * Products.SPARSE_PENALTY
         * Arrays.stream(elements).mapToDouble(j -> seen[j] * (seen[j] + 8.0)).sum();
   }
 
+  private static void inOrder(Stack readings, Consumer<SparseRow> visitor) {
+    for (Readings part : readings.parts()) {
+      part.design().slope().forEachRow(0, part.size(), (i, row, constant) -> visitor.accept(row));
+    }
+  }
+
   @Override
   public void addSignalCovariance(Matrix sum, DoubleConsumer progress) {
+    forEachRow(
+        sum,
+        progress,
+        (row, i) -> {
+          rows.addRowOfProduct(i, columns, row);
+          sum.putRow(i, row);
+        });
+  }
+
+  private static void forEachRow(
+      Matrix matrix, DoubleConsumer progress, ObjIntConsumer<double[]> task) {
     Parallel.forRanges(
-        rows.rows(),
+        matrix.rows(),
         ROWS_PER_TASK,
         (from, to) -> {
-          progress.accept((double) from / rows.rows());
-          double[] row = new double[rows.rows()];
+          progress.accept((double) from / matrix.rows());
+          double[] row = new double[matrix.columns()];
           for (int i = from; i < to; i++) {
-            sum.getRow(i, row);
-            rows.addRowOfProduct(i, columns, row);
-            sum.putRow(i, row);
+            matrix.getRow(i, row);
+            task.accept(row, i);
           }
         });
   }
@@ -87,17 +93,12 @@ final class SparseProjection implements Projection {
   public void addExplainedVariance(Matrix precision, double[] sum, DoubleConsumer progress) {
     // Each entry's term: its value times the product of its column with its row of P.
     double[] terms = new double[rows.entries()];
-    Parallel.forRanges(
-        rows.rows(),
-        ROWS_PER_TASK,
-        (from, to) -> {
-          progress.accept((double) from / rows.rows());
-          double[] row = new double[rows.rows()];
-          for (int i = from; i < to; i++) {
-            precision.getRow(i, row);
-            for (int entry = rows.start(i); entry < rows.start(i + 1); entry++) {
-              terms[entry] = rows.value(entry) * columns.dot(rows.column(entry), row);
-            }
+    forEachRow(
+        precision,
+        progress,
+        (row, i) -> {
+          for (int entry = rows.start(i); entry < rows.start(i + 1); entry++) {
+            terms[entry] = rows.value(entry) * columns.dot(rows.column(entry), row);
           }
         });
     for (int entry = 0; entry < terms.length; entry++) {
