@@ -110,21 +110,23 @@ public final class Vectors {
     return sum + Math.log(product);
   }
 
-  /** Σ log x. Four floats and a moderate double cannot overflow. */
-  public static double sumOfLogs(float[] positive) {
+  /**
+   * Σ log x, for values under 10¹⁹, of which eight and a moderate product still fit in a double.
+   */
+  public static double sumOfLogs(float[] x) {
     double sum = 0;
     double product = 1;
     int i = 0;
-    for (; i < positive.length - 3; i += 4) {
-      product *=
-          ((double) positive[i] * positive[i + 1]) * ((double) positive[i + 2] * positive[i + 3]);
+    for (; i < x.length - 7; i += 8) {
+      double first = (double) (x[i] * x[i + 1]) * (x[i + 2] * x[i + 3]);
+      product *= first * ((double) (x[i + 4] * x[i + 5]) * (x[i + 6] * x[i + 7]));
       if (!moderate(product)) {
         sum += Math.log(product);
         product = 1;
       }
     }
-    for (; i < positive.length; i++) {
-      product *= positive[i];
+    for (; i < x.length; i++) {
+      product *= x[i];
     }
     return sum + Math.log(product);
   }

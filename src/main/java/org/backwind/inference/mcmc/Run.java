@@ -30,7 +30,7 @@ final class Run {
   /** The draws before the first check for each effective one, and the same if they are spaced. */
   private static final double FIRST = 2.4;
 
-  private static final double FIRST_SPACED = 1.4;
+  private static final double FIRST_SPACED = 1.7;
 
   /**
    * Within this factor of the target, the run is on course and only its worst elements are checked.

@@ -1,11 +1,11 @@
 package org.backwind.inference.mcmc;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
@@ -18,8 +18,6 @@ import org.backwind.model.density.Likelihood;
 import org.backwind.model.density.Space;
 import org.backwind.model.density.Tuning;
 import org.backwind.model.distribution.Family;
-import org.backwind.model.expression.Expression;
-import org.backwind.model.expression.Reference;
 
 /** Where sampling starts: coordinates that are tuned to the posterior, and its modes in them. */
 record Start(JointDensity density, List<Mode> modes) {
@@ -29,6 +27,9 @@ record Start(JointDensity density, List<Mode> modes) {
   private static final int MANY_STARTS = 64;
   private static final double FEW_ENTRIES = 2e4;
   private static final int MOST_CENTRINGS = 12;
+
+  /** The distance from a bound, in the data's sds, within which the posterior feels it. */
+  private static final double PRESSED = 4;
 
   static Start find(Space space, Randomness random, Clock clock) {
     JointDensity rough =
@@ -74,33 +75,34 @@ record Start(JointDensity density, List<Mode> modes) {
                           * density.slope(i, mode.position()[i]))
               .toArray());
     }
-    return Tuning.of(
-        density.space(),
-        Points.values(density, List.of(mode.position())).get(0),
-        spread,
-        dataSd(density, mode));
+    Map<String, double[]> typical = Points.values(density, List.of(mode.position())).get(0);
+    return Tuning.of(density.space(), typical, spread, dataSd(density, mode));
   }
 
+  /** The sd that the data alone give each element that they see directly, and otherwise NaN. */
   private static Map<String, double[]> dataSd(JointDensity density, Mode mode) {
     Likelihood likelihood = density.likelihood();
     Map<String, double[]> dataSd = new HashMap<>();
-    if (likelihood != null) {
-      double[] precision =
-          Workspace.scoped(
-              () ->
-                  FisherRoot.at(
-                          likelihood, new Curvature(density).meanInputs(List.of(mode.position())))
-                      .precisions());
-      int offset = 0;
-      for (Expression source : likelihood.sources()) {
-        if (source instanceof Reference variable) {
-          dataSd.put(
-              variable.name(),
-              Arrays.stream(precision, offset, offset + source.size())
-                  .map(p -> 1 / Math.sqrt(p))
-                  .toArray());
-        }
-        offset += source.size();
+    if (likelihood == null) {
+      return dataSd;
+    }
+    double[] inputs = new Curvature(density).meanInputs(List.of(mode.position()));
+    double[] precision = Workspace.scoped(() -> FisherRoot.at(likelihood, inputs).precisions());
+    Layout layout = density.space().continuous();
+    int[] owners = likelihood.owners(layout);
+    for (int j = 0; j < owners.length; j++) {
+      double sd = 1 / Math.sqrt(precision[j]);
+      // The errors' parameters trade off in logs, unless the data press one against a bound.
+      if (owners[j] >= 0
+          && (likelihood.predicts(j)
+              || density.space().clearance(owners[j], inputs[j]) < PRESSED * sd)) {
+        Variable owner = layout.owner(owners[j]);
+        dataSd
+                .computeIfAbsent(
+                    owner.name(),
+                    name -> DoubleStream.generate(() -> Double.NaN).limit(owner.size()).toArray())[
+                layout.position(owners[j])] =
+            sd;
       }
     }
     return dataSd;

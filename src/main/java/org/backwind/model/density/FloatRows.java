@@ -91,8 +91,6 @@ final class FloatRows implements RoughRows {
     }
     if (modelError) {
       differentiateModelError(pull, second, byInputs);
-    } else {
-      System.arraycopy(pull, 0, second, 0, pull.length);
     }
   }
 
@@ -147,8 +145,10 @@ final class FloatRows implements RoughRows {
     for (int i = 0; i < byProduct.length; i++) {
       byProduct[i] *= (pull[i] * residual[i] - 1) / variance[i];
     }
-    multiply(byProduct, sigma, work);
-    addScaled(pull, scaleSlope, work, bySecond);
+    if (likelihood.hasSecond()) {
+      multiply(byProduct, sigma, work);
+      addScaled(pull, scaleSlope, work, bySecond);
+    }
     if (likelihood.sigma.inferred()) {
       multiply(byProduct, scale, work);
       int[] runs = likelihood.sigmaRuns;

@@ -230,6 +230,11 @@ public final class Likelihood {
         .toArray();
   }
 
+  /** Whether an input is part of the prediction, and not a parameter of the errors. */
+  public boolean predicts(int input) {
+    return input < sensitivity.columns();
+  }
+
   /** The number of inputs. */
   public int size() {
     return sources.stream().mapToInt(Expression::size).sum();
@@ -237,6 +242,11 @@ public final class Likelihood {
 
   public int rows() {
     return rows.length;
+  }
+
+  /** Whether the second block has any columns. If not, its signal is zero and has no derivative. */
+  boolean hasSecond() {
+    return split < sensitivity.columns();
   }
 
   boolean correlated() {

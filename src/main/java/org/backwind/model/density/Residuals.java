@@ -58,14 +58,18 @@ final class Residuals {
     shared.degreesOfFreedom = likelihood.degreesOfFreedom.at(inputs, 0);
     shared.timescale = likelihood.timescale.at(inputs, 0);
     for (int i = 0; i < m; i++) {
-      residual[i] = data[i] - second[i];
+      residual[i] = data[i] - first[i] - second[i];
     }
-    if (likelihood.scale != ModelError.Scale.CONSTANT) {
-      Vectors.copy(likelihood.scale == ModelError.Scale.MODELLED ? second : residual, scale);
-    }
-    Vectors.addScaled(-1, first, residual);
     if (modelError == null) {
       return;
+    }
+    if (likelihood.scale != ModelError.Scale.CONSTANT) {
+      Vectors.copy(second, scale);
+    }
+    if (likelihood.scale == ModelError.Scale.OBSERVED) {
+      for (int i = 0; i < m; i++) {
+        scale[i] = data[i] - second[i];
+      }
     }
     int[] runs = likelihood.sigmaRuns;
     for (int run = 1; run < runs.length; run++) {
@@ -108,23 +112,24 @@ final class Residuals {
     for (int i = 0; i < byFirst.length; i++) {
       byFirst[i] = -byResidual[i];
     }
-    Vectors.copy(byFirst, bySecond);
     if (modelError != null) {
-      pullBackModelError(bySecond, byInputs);
+      pullBackModelError(byFirst, bySecond, byInputs);
     }
     likelihood.weight.addTo(byInputs, 0, byShared.weight);
     likelihood.degreesOfFreedom.addTo(byInputs, 0, byShared.degreesOfFreedom);
     likelihood.timescale.addTo(byInputs, 0, byShared.timescale);
   }
 
-  private void pullBackModelError(double[] bySecond, double[] byInputs) {
+  private void pullBackModelError(double[] byFirst, double[] bySecond, double[] byInputs) {
     double sign = scaleSign();
     double[] byProduct = byVariance;
     for (int i = 0; i < byProduct.length; i++) {
       byProduct[i] *= rise[i];
     }
-    for (int i = 0; i < byProduct.length; i++) {
-      bySecond[i] += sign * byProduct[i] * sigma[i];
+    if (likelihood.hasSecond()) {
+      for (int i = 0; i < byProduct.length; i++) {
+        bySecond[i] = byFirst[i] + sign * byProduct[i] * sigma[i];
+      }
     }
     int[] runs = likelihood.sigmaRuns;
     for (int run = 1; likelihood.sigma.inferred() && run < runs.length; run++) {

@@ -19,6 +19,7 @@ final class Signals<A> implements AutoCloseable {
     this.split = split;
     blocks =
         Stream.of(sensitivity.columns(0, split), sensitivity.columns(split, sensitivity.columns()))
+            .limit(split < sensitivity.columns() ? 2 : 1)
             .map(layOut)
             .toList();
   }
@@ -40,16 +41,18 @@ final class Signals<A> implements AutoCloseable {
       multipliers = blocks.stream().map(panels -> panels.multiplier(lanes)).toList();
     }
 
-    /** Sets the signals, by block and lane. */
+    /**
+     * Sets the signals, by block and lane. That of a second block without columns is left alone.
+     */
     void apply(double[][] inputs, A[][] signals) {
-      for (int block = 0; block < 2; block++) {
+      for (int block = 0; block < blocks.size(); block++) {
         multipliers.get(block).apply(inputs, block * split, signals[block]);
       }
     }
 
     /** Adds the derivatives by the blocks' inputs, from those by their signals. */
     void pullBack(A[][] adjoints, double[][] gradient) {
-      for (int block = 0; block < 2; block++) {
+      for (int block = 0; block < blocks.size(); block++) {
         multipliers.get(block).pullBack(adjoints[block], gradient, block * split);
       }
     }

@@ -178,6 +178,12 @@ public final class Space {
     return conditioning.support().upper(element) - conditioning.support().lower(element);
   }
 
+  /** How far a value of one of the model's own elements lies from its nearer fixed bound. */
+  public double clearance(int element, double value) {
+    Support support = conditioning.support();
+    return Math.min(value - support.lower(element), support.upper(element) - value);
+  }
+
   /** The categorical variables, and those that pick between the roots of conditions. */
   public List<Variable> discrete() {
     return discrete;

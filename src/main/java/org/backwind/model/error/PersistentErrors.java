@@ -71,17 +71,30 @@ final class PersistentErrors extends ErrorCovariance {
         decaySlope[g] = Timeline.slope(decay[g], gaps[g], timescale);
       }
     }
-    double filtered = 0;
+    // P is held as a fraction, so that no step waits for the last one's division.
+    double numerator = 0;
+    double denominator = 1;
     for (int k = 0; k < rowAt.length; k++) {
       double phi = decay[gapAt[k]];
       double variance = modelVariance[rowAt[k]];
-      double p = phi * phi * filtered + renewal[gapAt[k]];
-      double inverse = 1 / (variance * p + measurement[k]);
-      filtered = p * measurement[k] * inverse;
-      modelSd[k] = Math.sqrt(variance);
-      predicted[k] = p;
-      precision[k] = inverse;
-      gain[k] = modelSd[k] * p * inverse;
+      double unit = 1 / (variance + measurement[k]);
+      double ahead = phi * phi * numerator + renewal[gapAt[k]] * denominator;
+      double next = variance * unit * ahead + measurement[k] * unit * denominator;
+      modelSd[k] = variance;
+      predicted[k] = ahead / denominator;
+      numerator = measurement[k] * unit * ahead;
+      denominator = next;
+      if (next < 1e-100) {
+        numerator /= next;
+        denominator = 1;
+      }
+    }
+    for (int k = 0; k < rowAt.length; k++) {
+      precision[k] = 1 / (modelSd[k] * predicted[k] + measurement[k]);
+    }
+    for (int k = 0; k < rowAt.length; k++) {
+      modelSd[k] = Math.sqrt(modelSd[k]);
+      gain[k] = modelSd[k] * predicted[k] * precision[k];
     }
     logDeterminant = -Vectors.sumOfLogs(precision);
     return Double.isFinite(logDeterminant);
@@ -154,10 +167,12 @@ final class PersistentErrors extends ErrorCovariance {
     double misfit = 0;
     double mean = 0;
     for (int k = 0; k < rowAt.length; k++) {
-      mean *= decay[gapAt[k]];
-      double innovation = residual[rowAt[k]] - modelSd[k] * mean;
+      double phi = decay[gapAt[k]];
+      double r = residual[rowAt[k]];
+      double innovation = r - modelSd[k] * phi * mean;
       misfit += innovation * innovation * precision[k];
-      mean += gain[k] * innovation;
+      // 1 − K·d = s²/F, and in this form a step waits on the last for one product only.
+      mean = phi * measurement[k] * precision[k] * mean + gain[k] * r;
       means[k + 1] = mean;
     }
     return misfit;
@@ -183,8 +198,10 @@ final class PersistentErrors extends ErrorCovariance {
       double byF =
           inverse
               * (0.5 * (weight * e * e * inverse - 1) - byGain * gain[k] - byFiltered * p * kept);
-      double byP = byGain * d * inverse + byFiltered * kept + byF * d * d;
-      double byPredictedMean = byMean - byInnovation * d;
+      double pull = weight * e * inverse;
+      double byP =
+          byFiltered * (kept * kept) + d * inverse * (byGain * kept + 0.5 * d * (pull * e - 1));
+      double byPredictedMean = byMean * kept + pull * d;
       double bySd = byGain * p * inverse + 2 * byF * d * p - byInnovation * mean;
       double before = k == 0 ? 0 : predicted[k - 1] * measurement[k - 1] * precision[k - 1];
       double byPhi = 2 * byP * phi * (before - 1) + byPredictedMean * means[k];
@@ -192,7 +209,7 @@ final class PersistentErrors extends ErrorCovariance {
       gradient.byModelVariance[rowAt[k]] = d == 0 ? 0 : 0.5 * bySd / d;
       byTimescale += byPhi * decaySlope[gapAt[k]];
       byMean = byPredictedMean * phi;
-      byFiltered = byP * phi * phi;
+      byFiltered = byP * (phi * phi);
     }
     gradient.byTimescale = byTimescale;
     return misfit;
