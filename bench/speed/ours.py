@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,10 @@ from local_server import Server, running
 from speed import generate
 from speed.measures import describe_draws, peak_memory
 from speed.problem import Problem
+
+_COMPILING_SECONDS = 6
+_LONG_SECONDS = 20
+_SEEDS = 5
 
 
 class Backwind:
@@ -43,6 +48,14 @@ class Backwind:
     def solve(self, job: dict[str, Any]) -> backwind.Result:
         return self.client.submit(job).result(allow_unconverged=True)
 
+    def _compiled_runs(self, job: dict[str, Any], start: float) -> list[backwind.Result]:
+        """As for the peers, compiling is left out: the JVM does it during the first runs."""
+        seeds = ({"sampling": {"seed": seed}} for seed in count(self.seed + 1))
+        timed = [next(seeds) for _ in range(_SEEDS)]
+        while time.perf_counter() - start < _COMPILING_SECONDS:
+            self.solve(job | next(seeds))
+        return [self.solve(job | seed) for seed in timed]
+
     def measure(self, problem: Problem) -> dict[str, Any]:
         if not self._solved:
             self._warm_up()
@@ -56,9 +69,10 @@ class Backwind:
             first_run = self.client.submit(job).wait()
             from_post = time.perf_counter() - start
         results = [first_run.result(allow_unconverged=True)]
+        first_seconds = _seconds(results[0])
         # An exact job is not repeated, since the server would answer from what it kept.
-        if not problem.exact and _seconds(results[0]) < 20:
-            results += [self.solve(job | {"sampling": {"seed": self.seed + k}}) for k in (1, 2)]
+        if not problem.exact and first_seconds < _LONG_SECONDS:
+            results = self._compiled_runs(job, start)
         result = sorted(results, key=_seconds)[len(results) // 2]
         run: dict[str, Any] = {"seconds": _seconds(result), **peak}
         run["size"] = result.statistics["observationsUsed"], len(result.summary(*job["priors"]))
@@ -71,6 +85,7 @@ class Backwind:
             return run | {"mean": table["mean"].to_numpy(), "sd": table["sd"].to_numpy()}
         draws = np.concatenate([result.array(f"draws.{name}") for name in job["priors"]], axis=2)
         run["unconverged"] = sum(each.job.status == "unconverged" for each in results)
+        run["firstSeconds"] = first_seconds
         run["allSeconds"] = [_seconds(each) for each in results]
         return run | describe_draws(draws) | {"divergences": result.statistics["divergences"]}
 

@@ -79,11 +79,11 @@ def _sampled() -> list[str]:
             details.append([f"`{name}`", peer + " †" * ("capped" in run), *numbers])
         fastest, bound = min(needed.values(), default=(0.0, False))
         ratio = "> " * bound + f"**{_number(fastest / seconds)}×**" if needed else "–"
-        own = [_number(seconds) + " (unconverged)" * bool(ours["unconverged"]), _number(ess)]
-        own.append(f"**{_number(ess / seconds)}**")
+        own = [_number(seconds) + " (unconverged)" * bool(ours["unconverged"])]
+        own += [_number(ours["firstSeconds"]), _number(ess), f"**{_number(ess / seconds)}**"]
         summary.append([*_label(name, ours), *own, *cells.values(), ratio, _agreement(ours, runs)])
-    header = ["Problem", "Rows × unknowns", "Backwind's seconds", "Its ESS", "Its ESS/s"]
-    header += [*FRAMEWORKS, "Over the fastest", "Answers agree"]
+    header = ["Problem", "Rows × unknowns", "Backwind's seconds", "Its first run"]
+    header += ["Its ESS", "Its ESS/s", *FRAMEWORKS, "Over the fastest", "Answers agree"]
     columns = ["Problem", "Peer", "Warm-up, s", "Sampling, s", "ESS", "ESS/s", "Divergences"]
     return _table("Sampling: least ESS per second", header, summary) + _table(
         "The peers' runs as measured, before scaling", columns, details
