@@ -12,7 +12,6 @@ import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
-import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.KnownZeros;
 import org.jspecify.annotations.Nullable;
 
@@ -42,20 +41,16 @@ record Bounds(@Nullable Expression lower, @Nullable Expression upper) {
     if (fixed.length == 0) {
       return;
     }
-    Expression centre = Expressions.repeat(prior.parameters().get(0), variable.size());
-    double[] values = new double[variable.size()];
-    if (centre instanceof Constant known) {
-      Arrays.setAll(
-          values, i -> prior.family() == Family.LOGNORMAL ? Math.exp(known.at(i)) : known.at(i));
-    } else {
-      Arrays.fill(values, Double.NaN);
-      if (prior.family() == Family.NORMAL) {
-        Arrays.stream(KnownZeros.of(centre, values.length)).forEach(i -> values[i] = 0);
-      }
-    }
+    boolean logs = prior.family() == Family.LOGNORMAL;
+    Expression centre = prior.parameters().get(0);
+    int[] zeros = KnownZeros.of(centre, variable.size());
     for (int i : fixed) {
-      if (!(at(prior.lower(), i, Double.NEGATIVE_INFINITY) <= values[i]
-          && values[i] <= at(prior.upper(), i, Double.POSITIVE_INFINITY))) {
+      double known = Arrays.binarySearch(zeros, i) >= 0 ? 0 : at(centre, i, Double.NaN);
+      double value = logs ? Math.exp(known) : known;
+      double least = Double.isNaN(value) ? prior.family().supportLower() : value;
+      double greatest = Double.isNaN(value) ? Double.POSITIVE_INFINITY : value;
+      if (!(at(prior.lower(), i, Double.NEGATIVE_INFINITY) <= least
+          && greatest <= at(prior.upper(), i, Double.POSITIVE_INFINITY))) {
         throw field.fault(
             "has an sd of 0 at element "
                 + i
@@ -64,7 +59,7 @@ record Bounds(@Nullable Expression lower, @Nullable Expression upper) {
     }
   }
 
-  /** NaN for a bound that is inferred. */
+  /** NaN for a parameter that is inferred. */
   private static double at(@Nullable Expression bound, int element, double open) {
     return bound == null ? open : bound instanceof Constant known ? known.at(element) : Double.NaN;
   }

@@ -60,7 +60,7 @@ class FixedElementsTest {
   @ValueSource(
       strings = {
         "'lognormal', mean: 'inventory', sd: '0.5 * inventory'",
-        "'lognormal', mean: 'level * inventory', sd: 'level * inventory / 2'",
+        "'lognormal', mean: 'level * inventory', sd: 'level * inventory / 2', lower: 0",
         "'normal', mean: 'inventory', sd: 'level * inventory'",
         "'normal', mean: 'inventory', sd: '0.1 * inventory', lower: 0",
         "'normal', mean: 'inventory', sd: '0.1 * inventory', lower: 0, correlation: [{matrix: [[1, 0.9], [0.9, 1]]}]"
