@@ -21,7 +21,7 @@ class FilesTest {
   private final Service service = Service.shared();
   private final Client alice = service.as("alice");
 
-  /** Long enough for three chunks. */
+  /** Long enough for ten chunks. */
   static byte[] large(long seed) {
     return Jobs.npy(
         new NumberArray(new SplittableRandom(seed).doubles(1_200_000).toArray(), 1200, 1000));
@@ -42,6 +42,18 @@ class FilesTest {
     assertThat(Arrays.mismatch(alice.get(copy + "/content").body(), content)).isEqualTo(-1);
     alice.delete(copy).expect(204);
     assertThat(service.count("blobs")).isEqualTo(blobs);
+  }
+
+  @Test
+  void aFileThatOnlyBeginsLikeAStoredOneIsStoredWhole() {
+    byte[] content = large(3);
+    String first = "/v1/files/" + alice.upload("H.npy", content).id();
+    content[content.length - Double.BYTES]++;
+    String second = "/v1/files/" + alice.upload("H.npy", content).id();
+    alice.delete(first).expect(204);
+
+    assertThat(Arrays.mismatch(alice.get(second + "/content").body(), content)).isEqualTo(-1);
+    alice.delete(second).expect(204);
   }
 
   @Test
