@@ -56,9 +56,7 @@ public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
     return new Panels<>(Precision.DOUBLE, b, 0);
   }
 
-  /**
-   * @param negligible the sum of the squares of the entries that may be left out
-   */
+  /** In single precision, leaving out entries whose squares sum to at most {@code negligible}. */
   public static Panels<?, float[]> inFloats(Matrix b, double negligible) {
     return new Panels<>(Precision.SINGLE, b, negligible);
   }
