@@ -12,8 +12,9 @@ final class Jumps {
   private Jumps() {}
 
   /**
-   * Carries each chain to the matching point of another mode: u′ = m′ + S′ S⁻¹ (u − m). The move
-   * back exists only if that point is nearest to the new mode.
+   * Carries each chain to the matching point of another mode: u′ = m′ ± S′ S⁻¹ (u − m). The sign is
+   * for modes that mirror each other, as those against opposite walls do. The move back exists only
+   * if that point is nearest to the new mode.
    */
   static void betweenModes(Chains chains, List<Mode> modes) {
     double[] logCorrection = new double[chains.count()];
@@ -26,7 +27,9 @@ final class Jumps {
       Mode to = modes.get(there);
       Vectors.copy(to.position(), proposal);
       Vectors.addScaled(
-          1, Matrix.transformed(to.metric()::colour, from.whiten(position)), proposal);
+          chains.random.source().nextBoolean() ? 1 : -1,
+          Matrix.transformed(to.metric()::colour, from.whiten(position)),
+          proposal);
       boolean reversible = Mode.nearest(modes, proposal) == there;
       logCorrection[chain] =
           reversible

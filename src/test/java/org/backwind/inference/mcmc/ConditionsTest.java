@@ -202,6 +202,15 @@ class ConditionsTest {
   }
 
   @Test
+  void weighsBothSidesOfAGapBetweenWalls() {
+    double below = 0.0013498980316301;
+    double above = 0.1586552539314571;
+    Sampled.of(
+            job("x: {distribution: 'normal', mean: 1, sd: 1}", "'max(x, -x) > 2'", "low: 'x < 0'"))
+        .hasMean("low", below / (below + above));
+  }
+
+  @Test
   void keepsSuchAStateUnderAnInequality() {
     String priors = "leak: {distribution: 'categorical', probabilities: [0.5, 0.5]}, " + NORMALS;
     // 1/x < 1 unless x lies between 0 and 1.
