@@ -108,22 +108,17 @@ public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
   private void layOut(Matrix b, Strip strip, int start, List<Panel<M>> into) {
     int line = start;
     for (Cut cut : cut(strip)) {
-      int[] picks = Arrays.copyOfRange(strip.columns(), cut.column, cut.column + cut.width);
-      int span = picks[cut.width - 1] + 1;
-      int[] down = IntStream.range(0, cut.height).map(i -> i * span).toArray();
-      double[] entries = new double[cut.height * span];
-      b.columns(0, span).read(cut.row, cut.height, entries);
-      A values = precision.array(cut.height * cut.width);
-      for (int i = 0; i < cut.height; i++) {
-        precision.gather(entries, down[i], picks, values, i * cut.width);
-      }
+      double[] entries = entries(b, strip, cut);
+      A values = precision.array(entries.length);
+      precision.gather(entries, 0, IntStream.range(0, entries.length).toArray(), values, 0);
       M plain = store.rows(line, line + lines(cut)).reshape(cut.height, cut.width);
       plain.write(0, cut.height, values);
       line += lines(cut);
       M transposed = plain.t();
       if (!cut.once) {
+        int[] down = IntStream.range(0, cut.height).map(i -> i * cut.width).toArray();
         for (int j = 0; j < cut.width; j++) {
-          precision.gather(entries, picks[j], down, values, j * cut.height);
+          precision.gather(entries, j, down, values, j * cut.height);
         }
         transposed = store.rows(line, line + lines(cut)).reshape(cut.width, cut.height);
         transposed.write(0, cut.width, values);
@@ -131,6 +126,19 @@ public final class Panels<M extends Strided<M, A>, A> implements AutoCloseable {
       }
       into.add(new Panel<>(cut.row, cut.column, plain, transposed));
     }
+  }
+
+  private static double[] entries(Matrix b, Strip strip, Cut cut) {
+    int first = strip.columns()[cut.column];
+    int[] picks = Arrays.copyOfRange(strip.columns(), cut.column, cut.column + cut.width);
+    Matrix span = b.columns(first, picks[cut.width - 1] + 1);
+    double[] row = new double[span.columns()];
+    double[] entries = new double[cut.height * cut.width];
+    for (int i = 0; i < cut.height; i++) {
+      span.getRow(cut.row + i, row);
+      Precision.DOUBLE.gather(row, -first, picks, entries, i * cut.width);
+    }
+    return entries;
   }
 
   /** How many entries are kept. */

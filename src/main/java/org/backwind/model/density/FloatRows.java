@@ -8,11 +8,14 @@ import org.backwind.model.ErrorModel;
 import org.backwind.model.ModelError;
 
 /**
- * Independent errors with a {@code power} of 2, in floats. A row with the residual r and the
+ * Independent errors with a {@code power} of about 2, in floats. A row with the residual r and the
  * variance v = max(floor², sd² + (σP)²) pulls on its prediction by w·r / (αv + βr²), where α = ν /
  * (ν + 1) and β = w / (ν + 1). The loops are many and short because the JIT vectorises no others.
  */
 final class FloatRows implements RoughRows {
+  /** Within this of 2, as RHIME's 1.99 is, |σP|^(power − 2) is as good as constant in each row. */
+  static final double POWER_RANGE = 0.02;
+
   /** Turns how far a variance lies above its floor into 0 or 1. */
   private static final float STEEP = 1e6f;
 
@@ -27,7 +30,7 @@ final class FloatRows implements RoughRows {
   private final float[] centreScale;
   private final float[] measurement;
   private final float[] floor;
-  private final float scaleSlope;
+  private final float[] scaleSlope;
 
   private final float[] residual;
   private final float[] sigma;
@@ -48,11 +51,15 @@ final class FloatRows implements RoughRows {
     double largest = Arrays.stream(at.sigma).map(Math::abs).max().orElseThrow();
     sigmaUnit = largest > 0 ? largest : 1;
     centreResidual = floats(m, i -> at.residual[i] / sd[i]);
-    centreScale = floats(m, i -> sigmaUnit * at.scale[i] / sd[i]);
+    double excess = model == null ? 0 : model.power() / 2 - 1;
+    IntToDoubleFunction unit =
+        i ->
+            sigmaUnit * Math.pow(Math.max(Math.abs(at.sigma[i] * at.scale[i]), sd[i] / 10), excess);
+    centreScale = floats(m, i -> unit.applyAsDouble(i) * at.scale[i] / sd[i]);
     measurement = floats(m, i -> Math.pow(errors.sd()[rows[i]] / sd[i], 2));
     floor = floats(m, i -> model == null ? 0 : Math.pow(model.floor()[rows[i]] / sd[i], 2));
     floored = IntStream.range(0, m).anyMatch(i -> floor[i] > measurement[i]);
-    scaleSlope = (float) (sigmaUnit * at.scaleSign());
+    scaleSlope = floats(m, i -> unit.applyAsDouble(i) * at.scaleSign());
     residual = new float[m];
     sigma = new float[m];
     scale = new float[m];
@@ -104,7 +111,7 @@ final class FloatRows implements RoughRows {
 
   /** Leaves in {@code product} half the variance's derivative by σP. */
   private void setVariance(float[] second) {
-    addScaled(centreScale, scaleSlope, second, scale);
+    addProduct(centreScale, scaleSlope, second, scale);
     multiply(sigma, scale, product);
     for (int i = 0; i < variance.length; i++) {
       variance[i] = measurement[i] + product[i] * product[i];
@@ -147,7 +154,7 @@ final class FloatRows implements RoughRows {
     }
     if (likelihood.hasSecond()) {
       multiply(byProduct, sigma, work);
-      addScaled(pull, scaleSlope, work, bySecond);
+      addProduct(pull, scaleSlope, work, bySecond);
     }
     if (likelihood.sigma.inferred()) {
       multiply(byProduct, scale, work);
@@ -165,9 +172,9 @@ final class FloatRows implements RoughRows {
     }
   }
 
-  private static void addScaled(float[] a, float factor, float[] b, float[] into) {
+  private static void addProduct(float[] a, float[] b, float[] c, float[] into) {
     for (int i = 0; i < into.length; i++) {
-      into[i] = a[i] + factor * b[i];
+      into[i] = a[i] + b[i] * c[i];
     }
   }
 

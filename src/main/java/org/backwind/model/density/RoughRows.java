@@ -12,7 +12,8 @@ interface RoughRows {
 
   static RoughRows of(RoughLikelihood rough) {
     ModelError modelError = rough.likelihood.observations.errors().modelError();
-    return rough.likelihood.correlated() || (modelError != null && modelError.power() != 2)
+    return rough.likelihood.correlated()
+            || (modelError != null && Math.abs(modelError.power() - 2) > FloatRows.POWER_RANGE)
         ? inDoubles(rough)
         : new FloatRows(rough);
   }
