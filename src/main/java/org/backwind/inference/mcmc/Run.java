@@ -32,9 +32,7 @@ final class Run {
 
   private static final double FIRST_SPACED = 1.7;
 
-  /**
-   * Within this factor of the target, the run is on course and only its worst elements are checked.
-   */
+  /** Within this factor of the target, the run is on course. */
   private static final double NEAR = 3;
 
   /**
@@ -56,6 +54,8 @@ final class Run {
   /** At the last check. */
   private double ess = Double.NaN;
 
+  private double secondsPerTransition;
+
   Run(Target target, Sampler sampler, int targetEss, Clock clock) {
     this.target = target;
     this.sampler = sampler;
@@ -74,49 +74,23 @@ final class Run {
   SampledPosterior sample() {
     sampler.warmUp(clock);
     double first = (target.spacing() > 1 ? FIRST_SPACED : FIRST) * targetEss / Ensemble.CHAINS;
-    int length = target.spacing() * (int) Math.max(SHORTEST, Math.min(4 * SHORTEST, first));
-    // The last assessment, while the run is only waiting for more draws.
-    Assessment last = null;
+    extendTo(target.spacing() * Math.max(SHORTEST, Math.min(4 * SHORTEST, first)));
     while (true) {
-      double secondsPerTransition = extendTo(length);
       Draws draws = recorder.draws();
-      double behind = last == null || clock.expired() ? 0 : last.shortfallOfWorst(draws);
-      if (behind > 1 && behind < NEAR && length < LONGEST) {
-        ess = targetEss / behind;
-        length = longer(length, behind);
-        continue;
-      }
       Assessment assessment = new Assessment(target.sampled(), draws, targetEss);
-      last = null;
       ess = assessment.leastEss();
       double shortfall = assessment.shortfall();
       Tally tally = recorder.tally();
-
       double allowed = DIVERGENT_SHARE * tally.transitions;
+      boolean calm = tally.divergent <= allowed;
       // A divergence or two in a short stretch may be chance, which more draws will tell.
-      boolean diverging =
-          tally.divergent > allowed && (tally.divergent > 2 + 2 * allowed || shortfall < 0.7);
-      boolean slow = ess < SLOW * tally.transitions && shortfall > 3;
-      if (!clock.expired()
-          && (diverging ? retuningsForDivergence++ : slow ? retuningsForMixing++ : MOST_RETUNINGS)
-              < MOST_RETUNINGS) {
-        clock.report("retuning", 0, ess);
-        sampler.retune(diverging, Math.min(length, LONG), clock);
-        if (!clock.expired() && (diverging || !(assessment.greatestRhat() < UNSETTLED))) {
-          recorder = recorder(target, targetEss);
-          ess = Double.NaN;
-        }
-        length = Math.min(LONGEST, diverging ? length + 1 : 2 * length);
+      boolean diverging = !calm && (tally.divergent > 2 + 2 * allowed || shortfall < 0.7);
+      if (worthRetuning(diverging, shortfall)) {
+        retune(diverging, assessment);
         continue;
       }
-      boolean stuck = ess < 2 * Ensemble.CHAINS && length > 8 * LONG;
-      boolean hopeless =
-          length >= LONG
-              && (stuck
-                  || length * (shortfall - 1) * secondsPerTransition
-                      > HOPELESS * clock.secondsLeft());
-      boolean stop = clock.expired() || hopeless || length >= LONGEST;
-      if (stop || (shortfall <= 1 && (tally.divergent <= allowed || diverging))) {
+      boolean stop = clock.expired() || hopeless(shortfall);
+      if (stop || (shortfall <= 1 && (calm || diverging))) {
         if (target.collapses()) {
           clock.report("drawing the state", 0, ess);
           draws = target.complete(draws);
@@ -127,18 +101,61 @@ final class Run {
           return finish(draws, assessment);
         }
       }
-      last = tally.divergent <= allowed && !target.collapses() ? assessment : null;
-      length = longer(length, shortfall);
+      lengthen(shortfall);
+      if (calm && !target.collapses()) {
+        awaitWorst(assessment);
+      }
     }
   }
 
-  private static int longer(int length, double shortfall) {
-    double growth = Math.min(MOST_GROWTH, Math.max(LEAST_GROWTH, 1.08 * shortfall));
-    return (int) Math.min(LONGEST, Math.ceil(length * growth));
+  private boolean worthRetuning(boolean diverging, double shortfall) {
+    if (clock.expired()) {
+      return false;
+    } else if (diverging) {
+      return retuningsForDivergence++ < MOST_RETUNINGS;
+    }
+    boolean slow = ess < SLOW * recorder.tally().transitions && shortfall > NEAR;
+    return slow && retuningsForMixing++ < MOST_RETUNINGS;
   }
 
-  /** Returns the seconds that each transition took. */
-  private double extendTo(int length) {
+  private void retune(boolean diverging, Assessment assessment) {
+    int length = recorder.transitions();
+    clock.report("retuning", 0, ess);
+    sampler.retune(diverging, Math.min(length, LONG), clock);
+    if (!clock.expired() && (diverging || !(assessment.greatestRhat() < UNSETTLED))) {
+      recorder = recorder(target, targetEss);
+      ess = Double.NaN;
+    }
+    extendTo(diverging ? length + 1 : 2.0 * length);
+  }
+
+  private boolean hopeless(double shortfall) {
+    int length = recorder.transitions();
+    boolean stuck = ess < 2 * Ensemble.CHAINS && length > 8 * LONG;
+    double secondsNeeded = length * (shortfall - 1) * secondsPerTransition;
+    return length >= LONGEST
+        || (length >= LONG && (stuck || secondsNeeded > HOPELESS * clock.secondsLeft()));
+  }
+
+  /** While the run is on course, samples on until an assessment's worst elements have their ESS. */
+  private void awaitWorst(Assessment last) {
+    while (!clock.expired() && recorder.transitions() < LONGEST) {
+      double shortfall = last.shortfallOfWorst(recorder.draws());
+      if (!(shortfall > 1 && shortfall < NEAR)) {
+        return;
+      }
+      ess = targetEss / shortfall;
+      lengthen(shortfall);
+    }
+  }
+
+  private void lengthen(double shortfall) {
+    double growth = Math.min(MOST_GROWTH, Math.max(LEAST_GROWTH, 1.08 * shortfall));
+    extendTo(Math.ceil(recorder.transitions() * growth));
+  }
+
+  private void extendTo(double transitions) {
+    int length = (int) Math.min(LONGEST, transitions);
     int before = recorder.transitions();
     double secondsBefore = clock.secondsLeft();
     double needed = Math.max(length, ess > 0 ? before * targetEss / ess : 2.0 * length);
@@ -149,7 +166,7 @@ final class Run {
         done ->
             clock.report(
                 "sampling", 0.3 + 0.68 * done / needed, before > 0 ? ess * done / before : ess));
-    return (secondsBefore - clock.secondsLeft()) / (length - before);
+    secondsPerTransition = (secondsBefore - clock.secondsLeft()) / (length - before);
   }
 
   private SampledPosterior finish(Draws draws, Assessment assessment) {
