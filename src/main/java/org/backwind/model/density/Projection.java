@@ -199,7 +199,12 @@ final class Projection extends Expression {
         double along = along(direction, u);
         log -= 0.5 * along * along;
       }
-      out[n] = relativeMismatch <= Math.max(FAILED, tolerance) ? log : Double.NaN;
+      out[n] = log;
+      if (!(relativeMismatch <= Math.max(FAILED, tolerance))) {
+        // Without a root there is no gradient either, and the search's last would be enormous.
+        out[n] = Double.NaN;
+        Arrays.fill(slopes, Double.NaN);
+      }
     }
 
     /**

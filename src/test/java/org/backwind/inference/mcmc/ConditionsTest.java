@@ -118,6 +118,25 @@ class ConditionsTest {
         .hasMean("all", expectation(s -> s, s -> Math.pow(s, 19) * Math.exp(-s), 2.5, 3));
   }
 
+  /** x has the density exp(−(x − 2)²/2)·(x + 1) on (−1, 1), and trajectories stray beyond that. */
+  @Test
+  void passesQuietlyThroughPlacesWithoutARoot() {
+    double mass = 0;
+    double moment = 0;
+    for (double x = -0.9995; x < 1; x += 0.001) {
+      double density = Math.exp(-(x - 2) * (x - 2) / 2) * (x + 1);
+      mass += density;
+      moment += x * density;
+    }
+    String priors =
+        """
+        x: {distribution: 'normal', mean: 1, sd: 1}, y: {distribution: 'exponential', mean: 1},
+        z: {distribution: 'uniform', lower: -1, upper: 2}""";
+    Sampled sampled = Sampled.of(job(priors, "'x + y == 1', 'z < x'", "same: 'x'"));
+    sampled.hasMean("x", moment / mass);
+    assertThat(sampled.posterior().report().divergences()).isZero();
+  }
+
   @Test
   void weighsBothSidesOfAGap() {
     DoubleUnaryOperator outside = x -> Math.abs(x) > 2 ? normal(x, 1, 1) : 0;
