@@ -75,7 +75,7 @@ public final class Engines {
   public static long heapBytes(Model model, Engine engine, Sampling sampling) {
     return exact(model, engine, sampling)
         ? 0
-        : (long) (Double.BYTES * McmcEngine.drawValues(model, sampling));
+        : (long) (Double.BYTES * McmcEngine.heapValues(model, sampling));
   }
 
   /** Whether the analytic engine takes the job. */

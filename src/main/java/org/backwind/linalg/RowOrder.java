@@ -18,28 +18,28 @@ public final class RowOrder {
   private static final int NARROW = 8;
 
   private final int columns;
-  private final int[][] patterns;
+
+  /** For each row, a bit for each column. */
+  private final long[][] patterns;
+
   private final int[] order;
 
   private RowOrder(Matrix matrix) {
     columns = matrix.columns();
     double[] least = matrix.t().rowSquares();
     Vectors.scale(LARGE / matrix.rows(), least);
-    patterns = new int[matrix.rows()][];
+    patterns = new long[matrix.rows()][Tiled.pieces(columns, Long.SIZE)];
     Parallel.forRanges(
         matrix.rows(),
         1024,
         (from, to) -> {
           double[] row = new double[columns];
-          int[] found = new int[columns + 1];
           for (int i = from; i < to; i++) {
             matrix.getRow(i, row);
-            int count = 0;
+            long[] pattern = patterns[i];
             for (int j = 0; j < columns; j++) {
-              found[count] = j;
-              count += (int) (Double.doubleToRawLongBits(least[j] - row[j] * row[j]) >>> 63);
+              pattern[j >> 6] |= Double.doubleToRawLongBits(least[j] - row[j] * row[j]) >>> 63 << j;
             }
-            patterns[i] = Arrays.copyOf(found, count);
           }
         });
     order = IntStream.range(0, matrix.rows()).toArray();
@@ -91,11 +91,7 @@ public final class RowOrder {
       Vectors.addScaled(-total, mean, direction);
       Vectors.scale(1 / (1 + Math.sqrt(Vectors.dot(direction, direction))), direction);
       for (int k = 0; k < count; k++) {
-        double score = 0;
-        for (int j : patterns[order[from + k]]) {
-          score += direction[j];
-        }
-        scores[k] = (float) score;
+        scores[k] = (float) dot(patterns[order[from + k]], direction);
       }
     }
     sort(from, scores);
@@ -103,12 +99,25 @@ public final class RowOrder {
     Parallel.forEach(2, half -> split(bounds[half], bounds[half + 1], groups));
   }
 
+  private static double dot(long[] pattern, double[] values) {
+    double sum = 0;
+    for (int word = 0; word < pattern.length; word++) {
+      for (long bits = pattern[word]; bits != 0; bits &= bits - 1) {
+        sum += values[word * Long.SIZE + Long.numberOfTrailingZeros(bits)];
+      }
+    }
+    return sum;
+  }
+
   /** The weighted sum of the patterns of some rows. */
   private double[] weighted(int from, float[] weights) {
     double[] sum = new double[columns];
     for (int k = 0; k < weights.length; k++) {
-      for (int j : patterns[order[from + k]]) {
-        sum[j] += weights[k];
+      long[] pattern = patterns[order[from + k]];
+      for (int word = 0; word < pattern.length; word++) {
+        for (long bits = pattern[word]; bits != 0; bits &= bits - 1) {
+          sum[word * Long.SIZE + Long.numberOfTrailingZeros(bits)] += weights[k];
+        }
       }
     }
     return sum;

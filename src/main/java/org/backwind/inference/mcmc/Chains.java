@@ -12,7 +12,7 @@ import org.backwind.model.density.Force;
 import org.backwind.model.density.JointDensity;
 import org.jspecify.annotations.Nullable;
 
-/** Some chains that step together on one thread, so that their gradients are one matrix product. */
+/** Some chains that step together, so that their gradients are one matrix product. */
 final class Chains {
   /** A point for each chain, with the density there. */
   static final class State {

@@ -10,7 +10,7 @@ import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
 import org.jspecify.annotations.Nullable;
 
-/** All the chains on one density, in groups that each keep to one thread. */
+/** All the chains on one density, in groups that step together. */
 final class Ensemble {
   static final int CHAINS = 16;
   static final int MOST_GROUPS = 2;
@@ -29,6 +29,7 @@ final class Ensemble {
   private final JointDensity density;
   private final List<Chains> groups = new ArrayList<>();
   private @Nullable Force force;
+  private boolean forceWhole;
 
   Ensemble(JointDensity density, List<double[]> positions, Randomness random) {
     this.density = density;
@@ -70,24 +71,31 @@ final class Ensemble {
    * @param whole whether it must keep every entry of the sensitivity
    */
   void approximate(Metric metric, boolean whole) {
-    if (!density.space().discrete().isEmpty() || (force != null && !whole && accurate(metric))) {
+    if (!Force.suits(density) || (force != null && (forceWhole || !whole) && accurate(metric))) {
       return;
     }
     double[] sd = Arrays.stream(metric.variances()).map(Math::sqrt).toArray();
     for (double negligible : whole ? List.of(0.0) : List.of(NEGLIGIBLE, 0.0)) {
+      close();
       pushWith(new Force(density, positions(), sd, negligible));
+      forceWhole = negligible == 0;
       if (accurate(metric)) {
         return;
       }
     }
+    close();
     pushWith(null);
+  }
+
+  /** Frees the force, without which the chains cannot move. */
+  void close() {
+    if (force != null) {
+      force.close();
+    }
   }
 
   private void pushWith(@Nullable Force other) {
     Parallel.forEach(groups(), group -> group(group).pushWith(other));
-    if (force != null) {
-      force.close();
-    }
     force = other;
   }
 

@@ -48,6 +48,7 @@ final class HamiltonianSampler implements Sampler {
   private double duration = 1.7;
 
   private boolean hitsWalls;
+  private boolean retuned;
   private long retiredGradients;
 
   HamiltonianSampler(Start start, Randomness random) {
@@ -74,7 +75,6 @@ final class HamiltonianSampler implements Sampler {
           metric.variances(),
           IntStream.range(0, smoothed.dimension()).filter(smoothed::conditioned).boxed().toList());
     }
-    ensemble.approximate(metric, false);
   }
 
   private void prepareKernels() {
@@ -118,7 +118,6 @@ final class HamiltonianSampler implements Sampler {
         recentre();
       } else if (!clock.expired()) {
         refresh(trace, w > 0);
-        ensemble.approximate(metric, false);
       }
     }
     Trace trace = window(LAST_WINDOW, true, clock);
@@ -129,6 +128,7 @@ final class HamiltonianSampler implements Sampler {
 
   @Override
   public void retune(boolean diverged, int length, Clock clock) {
+    retuned = true;
     if (diverged) {
       targetAcceptance = 1 - (1 - targetAcceptance) / 2.5;
     }
@@ -138,7 +138,6 @@ final class HamiltonianSampler implements Sampler {
     Trace trace = window(Math.max(30, length / 2), true, clock);
     if (!clock.expired()) {
       refresh(trace, true);
-      ensemble.approximate(metric, true);
       double[] mobility = trace.mobility();
       quicken(mobility);
       aim(
@@ -160,6 +159,9 @@ final class HamiltonianSampler implements Sampler {
    * Moves the chains while each group tunes its own step size, so that neither waits for the other.
    */
   private Trace window(int length, boolean retry, Clock clock) {
+    if (!clock.expired()) {
+      ensemble.approximate(metric, retuned);
+    }
     Trace trace = new Trace(length, density.dimension());
     List<StepSize> steps =
         Stream.generate(
@@ -247,6 +249,7 @@ final class HamiltonianSampler implements Sampler {
     }
     retiredGradients = gradients();
     metric.close();
+    ensemble.close();
     enter(centred, Points.move(density, centred, ensemble.positions()));
   }
 

@@ -13,6 +13,7 @@ import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
+import org.backwind.model.density.FisherRoot;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
 import org.backwind.model.distribution.Family;
@@ -81,7 +82,8 @@ final class Identifiability {
   private static int[] undetermined(
       JointDensity density, Likelihood likelihood, double[] position, int[] open) {
     Matrix information =
-        likelihood.information(new Curvature(density).meanInputs(List.of(position)));
+        FisherRoot.at(likelihood, new Curvature(density).meanInputs(List.of(position)))
+            .information();
     int[] owners = likelihood.owners(density.space().continuous());
     Matrix selector = Matrix.zeros(open.length, owners.length);
     for (int j = 0; j < owners.length; j++) {

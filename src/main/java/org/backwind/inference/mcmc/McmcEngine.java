@@ -69,7 +69,7 @@ public final class McmcEngine {
     double n = elements(model);
     Observations observations = model.observations();
     double m = observations == null ? 0 : observations.rows();
-    double draws = drawValues(model, sampling);
+    double heap = heapValues(model, sampling);
     double metric =
         Curvature.dense((int) n, (int) m)
             ? 12 * n * n
@@ -91,7 +91,7 @@ public final class McmcEngine {
             .sum();
     return (long)
         (Double.BYTES
-            * (draws
+            * (heap
                 + 6.5 * m * n
                 + metric
                 + errors
@@ -99,9 +99,9 @@ public final class McmcEngine {
                 + Ensemble.CHAINS * (200 * n + 40 * m)));
   }
 
-  /** The most numbers that the draws and their copies hold at once. */
-  public static double drawValues(Model model, Sampling sampling) {
+  /** The most numbers that the draws, their copies and the splines hold at once. */
+  public static double heapValues(Model model, Sampling sampling) {
     double perDraw = elements(model) + 20.0 * model.variables().size();
-    return 2 * mostDraws(model, sampling.targetEss()) * perDraw;
+    return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 400 * elements(model);
   }
 }

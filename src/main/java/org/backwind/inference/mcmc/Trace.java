@@ -41,7 +41,7 @@ final class Trace {
     }
   }
 
-  Tally tally() {
+  private Tally tally() {
     Tally all = new Tally();
     tallies.forEach(all::add);
     return all;

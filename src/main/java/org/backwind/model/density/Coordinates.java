@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One variable as a function of its own unbounded coordinates and of its parents.
  *
- * @param logDensity in terms to be summed, what the coordinates add to the prior: log|dx/du|, or
- *     their whole prior density if {@code whitened}
+ * @param logDensity in terms to be summed, what the coordinates add to the prior: log|dx/du|, or if
+ *     {@code whitened} something with the gradient of their whole prior density
  * @param whitened whether the prior is written in the coordinates, as for its own independent noise
  * @param unmove takes a value of the variable to what its links give, undoing its parents' effect
  * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with

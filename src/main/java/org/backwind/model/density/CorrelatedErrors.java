@@ -45,6 +45,9 @@ final class CorrelatedErrors implements Noise {
       Shared byShared) {
     if (!update(modelVariance, at)) {
       Arrays.fill(byResidual, Double.NaN);
+      Arrays.fill(byVariance, Double.NaN);
+      byShared.weight = Double.NaN;
+      byShared.timescale = Double.NaN;
       return;
     }
     covariance.logDensity(residual, at.weight, gradient);

@@ -114,7 +114,7 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
   }
 
   /** F itself. */
-  Matrix information() {
+  public Matrix information() {
     Matrix information = Matrix.zeros(inputs, inputs);
     int from = spreadOffset();
     Matrix second = Matrix.zeros(Math.max(1, inputs - from), Math.max(1, inputs - from));

@@ -15,7 +15,16 @@ public final class Force implements AutoCloseable {
   private final @Nullable RoughLikelihood likelihood;
 
   /**
-   * For a density with a single discrete state.
+   * Summing out discrete states takes their exact densities, and a full covariance outweighs all.
+   */
+  public static boolean suits(JointDensity density) {
+    Likelihood likelihood = density.likelihood();
+    return density.space().discrete().isEmpty()
+        && (likelihood == null || likelihood.observations.errors().covariance() == null);
+  }
+
+  /**
+   * Makes the force for a density that it {@linkplain #suits suits}.
    *
    * @param sd the posterior sd of each coordinate
    * @param negligible the sum of the squares of the whitened sensitivities that may be left out

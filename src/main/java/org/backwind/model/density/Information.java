@@ -1,6 +1,7 @@
 package org.backwind.model.density;
 
 import java.util.Arrays;
+import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
@@ -21,10 +22,11 @@ final class Information {
   /** The rows' sds and then the errors' parameters, where it was computed. */
   private double[] errors = {};
 
-  private double[] entries = {};
+  private final Supplier<Matrix> kept;
 
   Information(Likelihood likelihood) {
     this.likelihood = likelihood;
+    kept = Workspace.lazy(() -> Matrix.zeros(likelihood.size(), likelihood.size()));
   }
 
   Matrix near(double[] inputs) {
@@ -35,10 +37,10 @@ final class Information {
                 Arrays.stream(inputs, likelihood.sensitivity.columns(), inputs.length))
             .toArray();
     if (!similar(here)) {
-      entries = Workspace.scoped(() -> FisherRoot.at(likelihood, at).information().toArray());
+      Workspace.run(() -> kept.get().assign(FisherRoot.at(likelihood, at).information()));
       errors = here;
     }
-    return Matrix.of(inputs.length, inputs.length, entries);
+    return kept.get();
   }
 
   private boolean similar(double[] here) {

@@ -79,7 +79,7 @@ public final class Likelihood {
   private final List<Expression> sources = new ArrayList<>();
   private final Information information = new Information(this);
 
-  /** Null if no row is fitted, or if the fit does not depend on any variable. */
+  /** Null if no row is fitted. */
   public static @Nullable Likelihood of(Model model) {
     Observations observations = model.observations();
     return observations == null || observations.fittedRows().length == 0
@@ -123,11 +123,14 @@ public final class Likelihood {
 
     PerRow sd = modelError == null ? PerRow.of(0) : modelError.sd();
     sigma = parameter(sd.source());
-    int[] order = RowOrder.arrange(sensitivity, Arrays.stream(rows).map(sd::element).toArray());
-    int[] fitted = rows.clone();
-    double[] values = data.clone();
-    Arrays.setAll(rows, i -> fitted[order[i]]);
-    Arrays.setAll(data, i -> values[order[i]]);
+    // A covariance is read in the rows' own order, and costs far more than the products do.
+    if (errors.covariance() == null) {
+      int[] order = RowOrder.arrange(sensitivity, Arrays.stream(rows).map(sd::element).toArray());
+      int[] fitted = rows.clone();
+      double[] values = data.clone();
+      Arrays.setAll(rows, i -> fitted[order[i]]);
+      Arrays.setAll(data, i -> values[order[i]]);
+    }
     signals = new Signals<>(sensitivity, split, Panels::inDoubles);
     sigmaOfRow = Arrays.stream(rows).map(sd::element).toArray();
     sigmaRuns =
@@ -182,7 +185,10 @@ public final class Likelihood {
     sigma.addTo(gradient, sigmaOfRow[row], derivative);
   }
 
-  /** The Fisher information about the inputs at a point, or at one where it is much the same. */
+  /**
+   * The Fisher information about the inputs at a point, or at one where it is much the same. It is
+   * lent, to be read until the next call.
+   */
   public Matrix information(double[] inputs) {
     return information.near(inputs);
   }

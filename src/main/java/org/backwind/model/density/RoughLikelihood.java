@@ -5,6 +5,7 @@ import java.util.List;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
 import org.backwind.linalg.Vectors;
+import org.backwind.linalg.Workspace;
 
 /**
  * The likelihood's gradient, cheaply, near some points of the posterior. The sensitivity is held in
@@ -52,8 +53,8 @@ final class RoughLikelihood implements AutoCloseable {
     double[][] at = {centre};
     double[][] rough = new double[1][centre.length];
     double[][] exact = new double[1][centre.length];
-    new Lanes(1).gradient(at, rough);
-    new LikelihoodEvaluator(likelihood, 1).evaluate(at, null, exact);
+    Workspace.run(() -> new Lanes(1).gradient(at, rough));
+    Workspace.run(() -> new LikelihoodEvaluator(likelihood, 1).evaluate(at, null, exact));
     Vectors.copy(Vectors.difference(exact[0], rough[0]), correction);
   }
 
