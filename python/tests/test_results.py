@@ -116,7 +116,6 @@ def test_a_cell_with_no_emissions_carries_over(client: bw.Client) -> None:
     inventory = np.array([1, 0, 1, 1])
     priors = {"flux": bw.LogNormal(inventory, inventory / 2)}
     before = client.invert(P.job(), priors=priors, sampling={"seed": 1})
-    priors = {"flux": before.as_prior("flux")}
-    after = client.invert(P.job(), priors=priors, sampling={"seed": 1})
+    after = client.invert(P.job(), priors={"flux": before.as_prior("flux")}, sampling={"seed": 1})
     assert_allclose(after.summary("flux")["prior_sd"], before["flux"].sd)
     assert after["flux"].mean[1] == 0

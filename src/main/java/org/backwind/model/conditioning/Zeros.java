@@ -106,19 +106,16 @@ final class Zeros {
     return false;
   }
 
+  /** Whether it holds a choice that a continuous variable makes. */
   private boolean isSwitched(Expression expression) {
-    return Expressions.nodes(List.of(expression)).stream()
-        .filter(
-            node ->
-                isExtreme(node)
-                    || (node instanceof Elementwise elementwise
-                        && elementwise.function() instanceof Operator operator
-                        && SWITCHES.contains(operator)))
-        .anyMatch(
-            node ->
-                node instanceof Elementwise elementwise && elementwise.function() == Operator.WHERE
-                    ? varies(node.arguments().get(0))
-                    : varies(node));
+    return Expressions.nodes(List.of(expression)).stream().anyMatch(this::switches);
+  }
+
+  private boolean switches(Expression node) {
+    if (node instanceof Elementwise elementwise && elementwise.function() instanceof Operator op) {
+      return SWITCHES.contains(op) && varies(op == Operator.WHERE ? node.arguments().get(0) : node);
+    }
+    return isExtreme(node) && varies(node);
   }
 
   private static boolean isExtreme(Expression node) {
