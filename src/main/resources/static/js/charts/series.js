@@ -13,9 +13,6 @@ const DAY = 86_400_000;
 /** The share of a band's edge that may lie outside the axis, so that one wide row flattens nothing. */
 const CLIPPED_SHARE = 0.003;
 
-/** A `clipped` line may stretch the axis by this many times the height that the rest needs. */
-const CLIPPED_ROOM = 1.5;
-
 function timeLabels(span) {
   const day = '{d} {MMM}';
   const ofMonths = span > 150 * DAY;
@@ -35,20 +32,14 @@ function heightRange(shown, bands, curves) {
       (i) => y[i],
     ).sort();
   const inner = (values, share) => values[Math.round(share * (values.length - 1))];
-  const endsOf = (some) => some.map(({ y }) => sorted(y)).flatMap((values) => [values[0], values.at(-1)]);
   const ends = [
-    ...endsOf(curves.filter(({ clipped }) => !clipped)),
+    ...curves.map(({ y }) => sorted(y)).flatMap((values) => [values[0], values.at(-1)]),
     ...bands.flatMap(({ lower, upper }) => [
       inner(sorted(lower), CLIPPED_SHARE),
       inner(sorted(upper), 1 - CLIPPED_SHARE),
     ]),
   ].filter(Number.isFinite);
-  const [low, high] = [Math.min(...ends), Math.max(...ends)];
-  const room = ends.length > 0 && high > low ? CLIPPED_ROOM * (high - low) : Infinity;
-  const others = endsOf(curves.filter(({ clipped }) => clipped))
-    .filter(Number.isFinite)
-    .map((end) => (room === Infinity ? end : Math.max(low - room, Math.min(high + room, end))));
-  return padded(Math.min(low, ...others), Math.max(high, ...others));
+  return padded(Math.min(...ends), Math.max(...ends));
 }
 
 function bandSeries(x, groups, { lower, upper, colour, opacity }, step) {

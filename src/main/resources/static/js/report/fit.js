@@ -64,7 +64,7 @@ function siteChart({ name, timed, at, rows }, fit, units, skill) {
     yName: withUnits('Value', units),
     bands: [band(95, 0.14), band(68, 0.2)],
     lines: [
-      { y: column(fit.prior), colour: COLOURS.prior, dashed: true, clipped: true },
+      { y: column(fit.prior), colour: COLOURS.prior, dashed: true },
       { y: column(fit.posterior), colour: COLOURS.posterior },
     ],
     dots: [
@@ -122,7 +122,7 @@ async function series({ server, result, outline }) {
     pager(sites, { size: 3, noun: 'sites', label: (site) => site.name }, draw),
     bands,
     note(
-      'Drag across a chart to zoom in. Where rows crowd together, the highest, the lowest and a few between are drawn. A prior far above or below the observations is cut off.',
+      'Drag across a chart to zoom in. Where rows crowd together, the highest, the lowest and a few between are drawn.',
     ),
   );
 }
