@@ -9,6 +9,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
+import org.backwind.linalg.Products;
 import org.backwind.linalg.RowBlocks;
 import org.backwind.linalg.RowOrder;
 import org.backwind.linalg.SparseMatrix;
@@ -204,7 +205,7 @@ public final class Likelihood {
   /** Each block's signal at one point. */
   double[][] signalsAt(double[] inputs) {
     double[][][] lanes = new double[2][1][rows()];
-    Workspace.run(() -> signals.new Lanes(1).apply(new double[][] {inputs}, lanes));
+    Workspace.run(() -> signals.new Products(1).apply(new double[][] {inputs}, lanes));
     return new double[][] {lanes[0][0], lanes[1][0]};
   }
 

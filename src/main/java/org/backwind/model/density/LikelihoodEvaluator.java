@@ -1,6 +1,7 @@
 package org.backwind.model.density;
 
 import java.util.Arrays;
+import org.backwind.linalg.Products;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class LikelihoodEvaluator {
   private final int lanes;
   private final Residuals residuals;
-  private final Signals<double[]>.Lanes sensitivity;
+  private final Signals<double[]>.Products sensitivity;
 
   /** For each block and lane, the signal and then the derivative by it. */
   private final double[][][] signals;
@@ -18,7 +19,7 @@ final class LikelihoodEvaluator {
   LikelihoodEvaluator(Likelihood likelihood, int lanes) {
     this.lanes = lanes;
     residuals = new Residuals(likelihood);
-    sensitivity = likelihood.signals.new Lanes(lanes);
+    sensitivity = likelihood.signals.new Products(lanes);
     signals = new double[2][lanes][likelihood.rows()];
   }
 

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
+import org.backwind.linalg.Products;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 
@@ -65,7 +66,7 @@ final class RoughLikelihood implements AutoCloseable {
 
   /** The scratch space of one thread. */
   final class Lanes {
-    private final Signals<float[]>.Lanes sensitivity;
+    private final Signals<float[]>.Products sensitivity;
     private final RoughRows rows = RoughRows.of(RoughLikelihood.this);
     private final double[][] departure;
 
@@ -73,7 +74,7 @@ final class RoughLikelihood implements AutoCloseable {
     private final float[][][] changes;
 
     Lanes(int lanes) {
-      sensitivity = signals.new Lanes(lanes);
+      sensitivity = signals.new Products(lanes);
       departure = new double[lanes][perUnit.length];
       changes = new float[2][lanes][likelihood.rows()];
     }

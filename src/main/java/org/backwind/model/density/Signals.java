@@ -34,10 +34,10 @@ final class Signals<A> implements AutoCloseable {
   }
 
   /** The scratch space of one thread. */
-  final class Lanes {
+  final class Products {
     private final List<Panels.Multiplier<A>> multipliers;
 
-    Lanes(int lanes) {
+    Products(int lanes) {
       multipliers = blocks.stream().map(panels -> panels.multiplier(lanes)).toList();
     }
 
