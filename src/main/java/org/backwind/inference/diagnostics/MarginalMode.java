@@ -17,6 +17,9 @@ final class MarginalMode {
   /** A value with this share of the draws has a probability of its own. */
   private static final double ATOM = 0.04;
 
+  /** The share of the draws that gives the density at each end. */
+  private static final double END = 0.1;
+
   private MarginalMode() {}
 
   static double of(Ordering sample) {
@@ -40,7 +43,14 @@ final class MarginalMode {
       }
       best = logDensity[cell] > logDensity[best] ? cell : best;
     }
-    if (best == 0 || best == CELLS - 1) {
+    // Smoothing lowers a peak at a bound, so the end that is not clearly less dense is the mode.
+    double low = sample.quantile(END) - sample.quantile(0);
+    double high = sample.quantile(1) - sample.quantile(1 - END);
+    double peak = CELL_WIDTH * Math.exp(logDensity[best]);
+    double doubt = Math.min(0.1, 1.5 / Math.sqrt(END * sorted.length));
+    if (END / Math.min(low, high) > (1 - doubt) * peak) {
+      return sample.quantile(low < high ? 0 : 1);
+    } else if (best == 0 || best == CELLS - 1) {
       return sample.quantile(best == 0 ? 0 : 1);
     }
     double left = logDensity[best] - logDensity[best - 1];

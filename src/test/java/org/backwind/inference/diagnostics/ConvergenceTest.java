@@ -105,7 +105,9 @@ class ConvergenceTest {
   void findsTheMode() {
     assertThat(sample(r -> 5 + r.nextGaussian()).mode()).isCloseTo(5, within(0.1));
     assertThat(sample(r -> Math.exp(r.nextGaussian())).mode()).isCloseTo(1 / Math.E, within(0.05));
-    assertThat(sample(Random::nextExponential).mode()).isCloseTo(0, within(0.05));
+    assertThat(sample(Random::nextExponential).mode()).isCloseTo(0, within(0.002));
+    assertThat(sample(random -> -Math.abs(random.nextGaussian())).mode())
+        .isCloseTo(0, within(0.002));
     assertThat(sample(r -> r.nextExponential() + r.nextExponential()).mode())
         .isCloseTo(1, within(0.15));
     assertThat(sample(r -> r.nextGaussian() + (r.nextInt(3) == 0 ? -8 : 0)).mode())
