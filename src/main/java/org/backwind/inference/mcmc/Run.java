@@ -28,7 +28,7 @@ final class Run {
   private static final double MOST_GROWTH = 1.5;
 
   /** The draws before the first check for each effective one, and the same if they are spaced. */
-  private static final double FIRST = 2.4;
+  private static final double FIRST = 2.7;
 
   private static final double FIRST_SPACED = 1.7;
 
