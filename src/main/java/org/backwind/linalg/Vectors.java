@@ -1,5 +1,6 @@
 package org.backwind.linalg;
 
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -66,6 +67,11 @@ public final class Vectors {
     double[] difference = x.clone();
     addScaled(-1, y, difference);
     return difference;
+  }
+
+  /** The values at some positions, in the order of those. */
+  public static double[] pick(double[] values, int[] positions) {
+    return Arrays.stream(positions).mapToDouble(i -> values[i]).toArray();
   }
 
   public static double[] mean(List<double[]> vectors) {

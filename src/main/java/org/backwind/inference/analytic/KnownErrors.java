@@ -1,6 +1,7 @@
 package org.backwind.inference.analytic;
 
 import java.util.Arrays;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.ModelError;
 import org.backwind.model.ModelException;
 import org.backwind.model.Observations;
@@ -21,7 +22,7 @@ public final class KnownErrors {
     boolean persistent = modelError != null && modelError.persistence() != null;
     double[] variance = modelVariance(observations, observations.values());
     ErrorCovariance errors = ErrorCovariance.of(observations, rows);
-    double[] picked = Arrays.stream(rows).mapToDouble(i -> variance[i]).toArray();
+    double[] picked = Vectors.pick(variance, rows);
     if (!errors.update(picked, timescale(observations))) {
       throw singular(observations, rows, variance, persistent);
     }

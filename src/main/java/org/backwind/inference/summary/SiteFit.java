@@ -3,6 +3,7 @@ package org.backwind.inference.summary;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.Observations;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +53,7 @@ public record SiteFit(
 
   private static SiteFit of(Fit fit, boolean[] used, @Nullable Predictive predictive, int[] rows) {
     double[] values = fit.observations().values();
-    double[] observed = Arrays.stream(rows).mapToDouble(row -> values[row]).toArray();
+    double[] observed = Vectors.pick(values, rows);
     double[] residuals = Arrays.stream(rows).mapToDouble(fit::residual).toArray();
     boolean timed = fit.observations().labels().time() != null && rows.length > 2;
     return new SiteFit(

@@ -1,7 +1,6 @@
 package org.backwind.model.conditioning;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.Layout;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
@@ -151,7 +151,7 @@ final class Isolation {
           IntStream.range(0, weights.length).filter(i -> i != j && weights[i] != 0).toArray();
       Expression rest = Expressions.constant(0);
       if (others.length > 0) {
-        double[] otherWeights = Arrays.stream(others).mapToDouble(i -> weights[i]).toArray();
+        double[] otherWeights = Vectors.pick(weights, others);
         rest =
             Expressions.product(
                 MatrixSource.of(1, others.length, otherWeights), pick(vector, others));

@@ -1,6 +1,6 @@
 package org.backwind.model.density;
 
-import java.util.Arrays;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.Prior;
 import org.backwind.model.distribution.Family;
 
@@ -9,10 +9,7 @@ record Focus(double[] centre, double[] sd) {
   static final Prior NO_PRIOR = Prior.of(Family.FLAT);
 
   Splines splines(Link[] links, Prior folded, int[] coordinates) {
-    return new Splines(links, folded, pick(centre, coordinates), pick(sd, coordinates));
-  }
-
-  static double[] pick(double[] values, int[] positions) {
-    return Arrays.stream(positions).mapToDouble(i -> values[i]).toArray();
+    return new Splines(
+        links, folded, Vectors.pick(centre, coordinates), Vectors.pick(sd, coordinates));
   }
 }

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.Condition;
 import org.backwind.model.Layout;
 import org.backwind.model.Variable;
@@ -119,7 +120,7 @@ public final class JointDensity {
               weights,
               dataSd,
               lookUp(tuning.typical(), pivots, Double.NaN),
-              focus == null ? null : Focus.pick(focus.sd(), pivots));
+              focus == null ? null : Vectors.pick(focus.sd(), pivots));
       terms.add(Expressions.gather(result, pivots.length));
     } else {
       terms.add(PriorDensity.standardNormal(pick(pivots)));

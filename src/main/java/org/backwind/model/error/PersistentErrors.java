@@ -49,7 +49,7 @@ final class PersistentErrors extends ErrorCovariance {
       stepOf[rowAt[k]] = k;
       gapBefore[k] = k == 0 ? Double.POSITIVE_INFINITY : timeline.gap(rowAt[k - 1], rowAt[k]);
     }
-    measurement = Arrays.stream(rowAt).mapToDouble(i -> measurementVariance[i]).toArray();
+    measurement = Vectors.pick(measurementVariance, rowAt);
     gaps = Arrays.stream(gapBefore).distinct().sorted().toArray();
     gapAt = Arrays.stream(gapBefore).mapToInt(gap -> Arrays.binarySearch(gaps, gap)).toArray();
     decay = new double[gaps.length];

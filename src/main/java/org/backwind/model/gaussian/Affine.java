@@ -47,8 +47,7 @@ public record Affine(double[] constant, SparseMatrix slope) {
   }
 
   public Affine select(int[] picks) {
-    return new Affine(
-        Arrays.stream(picks).mapToDouble(i -> constant[i]).toArray(), slope.select(picks));
+    return new Affine(Vectors.pick(constant, picks), slope.select(picks));
   }
 
   /** This function less known values. */
