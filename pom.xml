@@ -23,6 +23,8 @@
     <commons-rng.version>1.7</commons-rng.version>
     <commons-numbers.version>1.3</commons-numbers.version>
     <antlr.version>4.13.2</antlr.version>
+    <vector.module>--add-modules=jdk.incubator.vector</vector.module>
+    <argLine>${vector.module}</argLine>
     <!-- The jar holds the natives of the building platform only; profiles below switch these. -->
     <native.platform>linux-x86_64</native.platform>
     <postgres.platform>linux-amd64</postgres.platform>
@@ -289,11 +291,31 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs>
+            <arg>${vector.module}</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <!-- Lets the jar load the Vector API, for which a manifest has no entry. -->
+              <Add-Exports>java.base/jdk.internal.module</Add-Exports>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
         <configuration>
           <!-- Otherwise spring-boot:run turns off the optimising compiler. -->
           <optimizedLaunch>false</optimizedLaunch>
+          <jvmArguments>${vector.module}</jvmArguments>
         </configuration>
         <executions>
           <execution>

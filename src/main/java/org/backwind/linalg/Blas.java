@@ -44,31 +44,6 @@ public final class Blas {
     keep(a, b, c);
   }
 
-  /** c ← α·a·b + β·c. */
-  public static void gemm(float alpha, FloatMatrix a, FloatMatrix b, float beta, FloatMatrix c) {
-    if (c.transposed) {
-      gemm(alpha, b.t(), a.t(), beta, c.t());
-      return;
-    }
-    checkProduct(a, b, c);
-    openblas_nolapack.cblas_sgemm(
-        CblasRowMajor,
-        op(a),
-        op(b),
-        c.rows(),
-        c.columns(),
-        a.columns(),
-        alpha,
-        a.pointer(),
-        a.stride,
-        b.pointer(),
-        b.stride,
-        beta,
-        c.pointer(),
-        c.stride);
-    keep(a, b, c);
-  }
-
   /** y ← α·a·x + β·y, where x and y are single rows. */
   public static void gemv(double alpha, Matrix a, Matrix x, double beta, Matrix y) {
     // OpenBLAS forwards a product with one row to its matrix-vector kernel.
@@ -168,6 +143,15 @@ public final class Blas {
     return dot;
   }
 
+  /** The greatest absolute value in row i of x. */
+  static double largest(Matrix x, int i) {
+    if (x.columns() == 0) {
+      return 0;
+    }
+    long at = openblas_nolapack.cblas_idamax(x.columns(), x.pointer(i), x.step());
+    return Math.abs(x.get(i, (int) at));
+  }
+
   /** Multiplies row i of x by α. */
   public static void scaleRow(double alpha, Matrix x, int i) {
     if (x.columns() > 0) {
@@ -196,12 +180,12 @@ public final class Blas {
     Reference.reachabilityFence(c);
   }
 
-  private static int op(Strided<?, ?> a) {
+  private static int op(Matrix a) {
     return a.transposed ? CblasTrans : CblasNoTrans;
   }
 
   /** T·Bᵀ is held as B·Tᵀ, with the triangle on the right and transposed. */
-  private static int op(Strided<?, ?> triangle, Strided<?, ?> b) {
+  private static int op(Matrix triangle, Matrix b) {
     return triangle.transposed == b.transposed ? CblasNoTrans : CblasTrans;
   }
 
@@ -210,7 +194,7 @@ public final class Blas {
     return x.contiguous() && y.contiguous() && (long) y.rows() * y.columns() <= Integer.MAX_VALUE;
   }
 
-  private static int side(Strided<?, ?> b) {
+  private static int side(Matrix b) {
     return b.transposed ? CblasRight : CblasLeft;
   }
 
@@ -227,13 +211,13 @@ public final class Blas {
     }
   }
 
-  static void checkProduct(Strided<?, ?> a, Strided<?, ?> b, Strided<?, ?> c) {
+  static void checkProduct(Matrix a, Matrix b, Matrix c) {
     if (a.columns() != b.rows() || c.rows() != a.rows() || c.columns() != b.columns()) {
       throw new IllegalArgumentException(shape(a) + " times " + shape(b) + " is not " + shape(c));
     }
   }
 
-  private static String shape(Strided<?, ?> a) {
+  private static String shape(Matrix a) {
     return a.rows() + " × " + a.columns();
   }
 }

@@ -14,10 +14,29 @@ public final class Linalg {
   /** Some builds of OpenBLAS factor wrongly, with no error, from about 50 rows upward. */
   private static final int CHECK_SIZE = 200;
 
+  private static final String VECTORS = "jdk.incubator.vector";
+
   static {
     // ND4J sets a thread count of its own as it starts, so it must start first.
     Nd4j.getBlasWrapper();
     openblas.blas_set_num_threads(1);
+    loadVectors();
+  }
+
+  /**
+   * The Vector API needs {@code --add-modules}, which a jar's manifest cannot give. The manifest
+   * can export the method by which the JVM loads its own modules late, so the jar needs no flag.
+   */
+  private static void loadVectors() {
+    if (ModuleLayer.boot().findModule(VECTORS).isEmpty()) {
+      try {
+        Class.forName("jdk.internal.module.Modules")
+            .getMethod("loadModule", String.class)
+            .invoke(null, VECTORS);
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException("Start Java with --add-modules " + VECTORS, e);
+      }
+    }
   }
 
   private Linalg() {}

@@ -6,10 +6,9 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.backwind.model.Layout;
 import org.bytedeco.javacpp.DoublePointer;
-import org.nd4j.linalg.api.buffer.DataType;
 
 /** A dense matrix of doubles, off the heap. Its {@link Workspace} frees it, if it is not closed. */
-public final class Matrix extends Strided<Matrix, double[]> implements MatrixSource {
+public final class Matrix extends Strided implements MatrixSource {
   /** The side of the squares in which a transpose is copied, so that both sides stay in cache. */
   private static final int TRANSPOSE_TILE = 64;
 
@@ -17,14 +16,13 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
 
   private final DoublePointer pointer;
 
-  private Matrix(Layout layout) {
+  Matrix(Layout layout) {
     super(layout);
     pointer = new DoublePointer(memory.start()).position(offset);
   }
 
   public static Matrix zeros(int rows, int columns) {
-    return new Matrix(
-        new Layout(new Memory(DataType.DOUBLE, (long) rows * columns), rows, columns));
+    return new Matrix(new Layout(new Memory((long) rows * columns), rows, columns));
   }
 
   public static Matrix identity(int size) {
@@ -136,11 +134,28 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
       byRows((from, to) -> Blas.copy(source.rows(from, to), rows(from, to)));
       return;
     }
-    for (int i = 0; i < rows(); i += TRANSPOSE_TILE) {
-      for (int j = 0; j < columns(); j += TRANSPOSE_TILE) {
-        int toRow = Math.min(rows(), i + TRANSPOSE_TILE);
-        int toColumn = Math.min(columns(), j + TRANSPOSE_TILE);
-        Blas.copy(source.block(i, toRow, j, toColumn), block(i, toRow, j, toColumn));
+    Parallel.forRanges(
+        columns(),
+        TRANSPOSE_TILE * Tiled.pieces(VALUES_PER_TASK / TRANSPOSE_TILE, Math.max(1, rows())),
+        (from, to) -> columns(from, to).assignTurned(source.t().rows(from, to)));
+  }
+
+  private void assignTurned(Matrix source) {
+    int longest = Math.min(rows(), TRANSPOSE_TILE);
+    double[] tile = new double[Math.min(columns(), TRANSPOSE_TILE) * longest];
+    double[] row = new double[TRANSPOSE_TILE];
+    for (int j = 0; j < columns(); j += TRANSPOSE_TILE) {
+      int width = Math.min(TRANSPOSE_TILE, columns() - j);
+      Matrix target = columns(j, j + width);
+      for (int top = 0; top < rows(); top += longest) {
+        int height = Math.min(longest, rows() - top);
+        source.columns(top, top + height).read(j, width, tile);
+        for (int i = 0; i < height; i++) {
+          for (int k = 0; k < width; k++) {
+            row[k] = tile[k * height + i];
+          }
+          target.putRow(top + i, row);
+        }
       }
     }
   }
@@ -225,6 +240,11 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
     return rowProducts(this);
   }
 
+  /** The greatest absolute value. */
+  double largest() {
+    return IntStream.range(0, rows()).mapToDouble(i -> Blas.largest(this, i)).max().orElse(0);
+  }
+
   public boolean isZero() {
     return IntStream.range(0, rows()).allMatch(i -> Arrays.stream(getRow(i)).allMatch(v -> v == 0));
   }
@@ -276,19 +296,5 @@ public final class Matrix extends Strided<Matrix, double[]> implements MatrixSou
 
   DoublePointer pointer(int row) {
     return new DoublePointer(pointer()).position(index(row, 0));
-  }
-
-  @Override
-  Matrix view(Layout layout) {
-    return new Matrix(layout);
-  }
-
-  @Override
-  void transfer(long index, double[] array, int at, int count, boolean toHeap) {
-    if (toHeap) {
-      memory.doubles(index).get(Memory.within(index), array, at, count);
-    } else {
-      memory.doubles(index).put(Memory.within(index), array, at, count);
-    }
   }
 }

@@ -4,11 +4,9 @@ import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
-import java.nio.FloatBuffer;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.Pointer;
 import org.jspecify.annotations.Nullable;
-import org.nd4j.linalg.api.buffer.DataType;
 
 /**
  * Zeroed memory from ND4J, shared by a matrix and its views, that refuses access once it is freed.
@@ -25,26 +23,24 @@ final class Memory {
   private final Cleaner.Cleanable release;
   private final Pointer start;
   private final DoubleBuffer[] doubles;
-  private final FloatBuffer[] floats;
+
   private @Nullable Workspace owner = Workspace.current();
   private boolean freed;
 
-  Memory(DataType type, long length) {
+  Memory(long length) {
     long held = Math.max(length, 1);
-    int width = type.width();
-    Pointer block = Linalg.allocate(held * width);
-    start = new Span(block.address(), held * width);
-    release = CLEANER.register(this, () -> Linalg.release(block));
+    int width = Double.BYTES;
+    Spares.Block block = Spares.take(held * width);
+    start = new Span(block.start().address(), held * width);
+    release = CLEANER.register(this, () -> Spares.give(block));
     int pages = (int) ((held - 1) >> PAGE_BITS) + 1;
     doubles = new DoubleBuffer[pages];
-    floats = new FloatBuffer[pages];
 
     for (int page = 0; page < pages; page++) {
       long from = (long) page * PAGE * width;
       long to = Math.min(held * width, from + (long) PAGE * width);
       ByteBuffer bytes = new Span(start.address() + from, to - from).asByteBuffer();
       doubles[page] = bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer();
-      floats[page] = bytes.asFloatBuffer();
     }
     if (owner != null) {
       owner.add(this);
@@ -109,11 +105,6 @@ final class Memory {
   DoubleBuffer doubles(long index) {
     check();
     return doubles[(int) (index >> PAGE_BITS)];
-  }
-
-  FloatBuffer floats(long index) {
-    check();
-    return floats[(int) (index >> PAGE_BITS)];
   }
 
   static int within(long index) {

@@ -14,6 +14,9 @@ public final class RowOrder {
 
   private static final int POWER_STEPS = 2;
 
+  /** The height of the highest strip. */
+  private static final int BLOCK = 32;
+
   /** Rows that use no more columns than this in all have nothing to gain. */
   private static final int NARROW = 8;
 
@@ -72,7 +75,7 @@ public final class RowOrder {
     float[] scores = new float[count];
     Arrays.fill(scores, 1f / count);
     double[] mean = weighted(from, scores);
-    if (count <= Strip.BLOCK || Arrays.stream(mean).filter(share -> share > 0).count() <= NARROW) {
+    if (count <= BLOCK || Arrays.stream(mean).filter(share -> share > 0).count() <= NARROW) {
       for (int k = 0; k < count; k++) {
         scores[k] = groups[order[from + k]];
       }
@@ -95,7 +98,7 @@ public final class RowOrder {
       }
     }
     sort(from, scores);
-    int[] bounds = {from, from + Tiled.pieces(count, 2 * Strip.BLOCK) * Strip.BLOCK, to};
+    int[] bounds = {from, from + Tiled.pieces(count, 2 * BLOCK) * BLOCK, to};
     Parallel.forEach(2, half -> split(bounds[half], bounds[half + 1], groups));
   }
 

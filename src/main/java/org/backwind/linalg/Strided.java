@@ -1,17 +1,14 @@
 package org.backwind.linalg;
 
+import java.nio.DoubleBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The layout of an off-heap matrix: row-major, or the transposed view of one. Views share memory
  * with the matrix that they come from. Threads may work on separate parts at once.
- *
- * @param <M> the type of the matrix and its views
- * @param <A> the type of array that holds its elements in the heap
  */
-public abstract sealed class Strided<M extends Strided<M, A>, A> implements AutoCloseable
-    permits Matrix, FloatMatrix {
+public abstract sealed class Strided implements AutoCloseable permits Matrix {
   /** Where the elements lie. {@code stride} separates the rows of the row-major original. */
   record Layout(Memory memory, long offset, int rows, int columns, int stride, boolean transposed) {
     Layout(Memory memory, int rows, int columns) {
@@ -25,7 +22,7 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
   final boolean transposed;
   private final int rows;
   private final int columns;
-  private @Nullable M transpose;
+  private @Nullable Matrix transpose;
 
   Strided(Layout layout) {
     memory = layout.memory();
@@ -36,11 +33,6 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
     transposed = layout.transposed();
   }
 
-  abstract M view(Layout layout);
-
-  /** Copies adjacent elements that lie on one page of the memory, to the heap or from it. */
-  abstract void transfer(long index, A array, int at, int count, boolean toHeap);
-
   public final int rows() {
     return rows;
   }
@@ -50,11 +42,11 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
   }
 
   /** The transpose, as a view that is made once. */
-  public final M t() {
-    M view = transpose;
+  public final Matrix t() {
+    Matrix view = transpose;
     if (view == null) {
       view =
-          view(
+          new Matrix(
               new Layout(
                   memory, offset, /* rows= */ columns, /* columns= */ rows, stride, !transposed));
       transpose = view;
@@ -63,20 +55,20 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
   }
 
   /** A view of the rows {@code [from, to)}. */
-  public final M rows(int from, int to) {
+  public final Matrix rows(int from, int to) {
     return block(from, to, 0, columns);
   }
 
   /** A view of the columns {@code [from, to)}. */
-  public final M columns(int from, int to) {
+  public final Matrix columns(int from, int to) {
     return block(0, rows, from, to);
   }
 
-  public final M block(int fromRow, int toRow, int fromColumn, int toColumn) {
+  public final Matrix block(int fromRow, int toRow, int fromColumn, int toColumn) {
     Objects.checkFromToIndex(fromRow, toRow, rows);
     Objects.checkFromToIndex(fromColumn, toColumn, columns);
     long first = position(fromRow, fromColumn);
-    return view(
+    return new Matrix(
         new Layout(memory, first, toRow - fromRow, toColumn - fromColumn, stride, transposed));
   }
 
@@ -86,37 +78,38 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
   }
 
   /** A view, in another shape, of the leading elements of a contiguous matrix. */
-  public final M reshape(int newRows, int newColumns) {
+  public final Matrix reshape(int newRows, int newColumns) {
     Objects.checkFromIndexSize(0, (long) newRows * newColumns, (long) rows * columns);
     if (!contiguous()) {
       throw new IllegalStateException("only a contiguous matrix can be reshaped");
     }
-    return view(new Layout(memory, offset, newRows, newColumns, Math.max(newColumns, 1), false));
+    return new Matrix(
+        new Layout(memory, offset, newRows, newColumns, Math.max(newColumns, 1), false));
   }
 
   /** Copies {@code rowCount} rows, row after row, to the start of {@code into}. */
-  public final void read(int firstRow, int rowCount, A into) {
+  public final void read(int firstRow, int rowCount, double[] into) {
     transferRows(firstRow, rowCount, into, 0, true);
   }
 
   /** Fills {@code rowCount} rows, row after row, from the start of {@code values}. */
-  public final void write(int firstRow, int rowCount, A values) {
+  public final void write(int firstRow, int rowCount, double[] values) {
     transferRows(firstRow, rowCount, values, 0, false);
   }
 
-  public final void getRow(int row, A into) {
+  public final void getRow(int row, double[] into) {
     transferRows(row, 1, into, 0, true);
   }
 
-  public final void getRow(int row, A into, int at) {
+  public final void getRow(int row, double[] into, int at) {
     transferRows(row, 1, into, at, true);
   }
 
-  public final void putRow(int row, A values) {
+  public final void putRow(int row, double[] values) {
     transferRows(row, 1, values, 0, false);
   }
 
-  public final void putRow(int row, A values, int from) {
+  public final void putRow(int row, double[] values, int from) {
     transferRows(row, 1, values, from, false);
   }
 
@@ -139,14 +132,14 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
     return offset + (transposed ? (long) column * stride + row : (long) row * stride + column);
   }
 
-  private void transferRows(int firstRow, int rowCount, A array, int at, boolean toHeap) {
+  private void transferRows(int firstRow, int rowCount, double[] array, int at, boolean toHeap) {
     Objects.checkFromIndexSize(firstRow, rowCount, rows);
     if (contiguous()) {
       transferRun(position(firstRow, 0), array, at, Math.multiplyExact(rowCount, columns), toHeap);
     } else if (transposed) {
       for (int j = 0; j < columns; j++) {
         for (int i = 0; i < rowCount; i++) {
-          transfer(position(firstRow + i, j), array, at + i * columns + j, 1, toHeap);
+          transferRun(position(firstRow + i, j), array, at + i * columns + j, 1, toHeap);
         }
       }
     } else {
@@ -157,10 +150,15 @@ public abstract sealed class Strided<M extends Strided<M, A>, A> implements Auto
     Blas.keep(this, this, this);
   }
 
-  private void transferRun(long index, A array, int at, int count, boolean toHeap) {
+  private void transferRun(long index, double[] array, int at, int count, boolean toHeap) {
     for (int done = 0; done < count; ) {
       int run = Memory.run(index + done, count - done);
-      transfer(index + done, array, at + done, run, toHeap);
+      DoubleBuffer page = memory.doubles(index + done);
+      if (toHeap) {
+        page.get(Memory.within(index + done), array, at + done, run);
+      } else {
+        page.put(Memory.within(index + done), array, at + done, run);
+      }
       done += run;
     }
   }

@@ -63,6 +63,13 @@ public final class Vectors {
     }
   }
 
+  /** y ← −x. */
+  public static void negate(double[] x, double[] y) {
+    for (int i = 0; i < x.length; i++) {
+      y[i] = -x[i];
+    }
+  }
+
   public static double[] difference(double[] x, double[] y) {
     double[] difference = x.clone();
     addScaled(-1, y, difference);

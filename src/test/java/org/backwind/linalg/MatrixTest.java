@@ -95,17 +95,6 @@ class MatrixTest {
   }
 
   @Test
-  void multipliesFloats() {
-    FloatMatrix a = FloatMatrix.zeros(2, 3);
-    a.write(0, 2, new float[] {1, 2, 3, 4, 5, 6});
-    FloatMatrix c = FloatMatrix.zeros(2, 2);
-    Blas.gemm(1, a, a.t(), 0, c);
-    float[] product = new float[4];
-    c.read(0, 2, product);
-    assertThat(product).containsExactly(14, 32, 32, 77);
-  }
-
-  @Test
   void refusesWrongShapesAndFreedMemory() {
     Matrix a = Matrix.zeros(2, 3);
     assertThatIllegalArgumentException().isThrownBy(() -> Blas.gemm(1, a, a, 0, a));

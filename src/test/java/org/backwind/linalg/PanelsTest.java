@@ -24,12 +24,22 @@ class PanelsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 1, 1", "70, 3, 8", "3000, 40, 8", "700, 1000, 1", "1500, 950, 16"})
-  void productsMatchPlainSums(int rows, int columns, int lanes) {
+  @CsvSource({
+    "1, 1, 1, false",
+    "70, 3, 8, false",
+    "3000, 40, 8, true",
+    "700, 1000, 1, false",
+    "1500, 950, 16, true",
+    "33, 65, 11, false"
+  })
+  void productsMatchPlainSums(int rows, int columns, int lanes, boolean someFloats) {
     Workspace.run(
         () -> {
           Random random = new Random(rows);
           double[] entries = sectors(rows, columns, random);
+          for (int k = 0; someFloats && k < entries.length; k++) {
+            entries[k] = k % 9973 == 0 ? entries[k] : (float) entries[k];
+          }
           Matrix matrix = Matrix.of(rows, columns, entries);
           int[] order = RowOrder.arrange(matrix, new int[rows]);
           assertThat(Arrays.stream(order).sorted())
@@ -41,8 +51,8 @@ class PanelsTest {
           float[][] single = new float[lanes][rows];
           double[][] back = new double[lanes][2 + columns];
           double[][] singleBack = new double[lanes][2 + columns];
-          Panels.Multiplier<double[]> doubles = Panels.inDoubles(matrix).multiplier(lanes);
-          Panels.Multiplier<float[]> floats = Panels.inFloats(matrix, 0).multiplier(lanes);
+          Panels<double[]>.Multiplier doubles = Panels.inDoubles(matrix).new Multiplier(lanes);
+          Panels<float[]>.Multiplier floats = Panels.inFloats(matrix, 0).new Multiplier(lanes);
           doubles.apply(x, 2, y);
           doubles.pullBack(y, back, 2);
           floats.apply(x, 2, single);
@@ -61,7 +71,33 @@ class PanelsTest {
             }
             assertThat(y[lane]).containsExactly(product, within(1e-12));
             assertThat(back[lane]).containsExactly(pulled, within(1e-10));
-            assertThat(singleBack[lane]).containsExactly(pulled, within(2e-3));
+            // Rounding to 16 bits moves an entry by up to 1.5e-5 of the largest.
+            double[] error = Vectors.difference(singleBack[lane], pulled);
+            assertThat(Vectors.dot(error, error)).isLessThan(1e-8 * Vectors.dot(pulled, pulled));
+          }
+        });
+  }
+
+  /** The leapfrog's drift and kick must use one matrix, or it would not keep the energy. */
+  @Test
+  void roundsAMatrixAndItsTransposeAlike() {
+    Workspace.run(
+        () -> {
+          int n = 40;
+          Matrix matrix = Matrix.of(n, n, new Random(1).doubles(n * n, -1, 1).toArray());
+          Panels<float[]>.Multiplier products = Panels.inFloats(matrix, 0).new Multiplier(n);
+          double[][] unit = new double[n][n];
+          float[][] unitFloats = new float[n][n];
+          IntStream.range(0, n).forEach(i -> unit[i][i] = unitFloats[i][i] = 1);
+          float[][] columns = new float[n][n];
+          double[][] rows = new double[n][n];
+          products.apply(unit, 0, columns);
+          products.pullBack(unitFloats, rows, 0);
+          for (int i = 0; i < n; i++) {
+            for (int j = 0; j < n; j++) {
+              assertThat(rows[i][j]).isCloseTo(columns[j][i], within(2e-7));
+              assertThat(rows[i][j]).isCloseTo(matrix.get(i, j), within(1.6e-5));
+            }
           }
         });
   }
@@ -71,7 +107,7 @@ class PanelsTest {
     Workspace.run(
         () -> {
           Matrix matrix = Matrix.of(2000, 200, sectors(2000, 200, new Random(1)));
-          assertThat(Panels.inDoubles(matrix).entries()).isEqualTo(2000 * 200);
+          assertThat(Panels.inDoubles(matrix).entries()).isGreaterThan(2000 * 200 / 2);
           RowOrder.arrange(matrix, new int[2000]);
           assertThat(Panels.inDoubles(matrix).entries()).isLessThan(2000 * 200 / 2);
         });
@@ -84,6 +120,7 @@ class PanelsTest {
           // The columns' sums of squares are 64 times 1, 0.01, 0.0001 and 0.000001.
           Matrix matrix = Matrix.zeros(64, 4);
           IntStream.range(0, 64).forEach(i -> matrix.putRow(i, new double[] {1, .1, .01, .001}));
+          assertThat(Panels.inFloats(matrix, 0.0001).entries()).isEqualTo(3 * 64);
           assertThat(Panels.inFloats(matrix, 0.0064).entries()).isEqualTo(3 * 64);
           assertThat(Panels.inFloats(matrix, 0.0065).entries()).isEqualTo(2 * 64);
         });

@@ -25,7 +25,7 @@ record Node(Process process, Path logFile) implements AutoCloseable {
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
+                "--add-modules=jdk.incubator.vector",
                 "-XX:+UseSerialGC",
                 "-Xmx2g",
                 Backwind.class.getName()));

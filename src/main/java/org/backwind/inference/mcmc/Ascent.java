@@ -44,12 +44,14 @@ final class Ascent {
     double[][] direction = new double[count][n];
     double[][] step = new double[count][n];
     double[] height = new double[count];
+    // Laying the metric out pays only for many climbs.
+    Metric.Lanes lanes = count > 1 ? metric.lanes(scratch) : metric.plainLanes(scratch);
     Climber[] climbers = new Climber[count];
     Arrays.setAll(climbers, lane -> new Climber(starts.get(lane)));
     for (int round = 0; round < evaluations; round++) {
       Parallel.checkCancelled();
       evaluator.evaluate(trial, height, gradient);
-      scratch.transform(metric::pull, gradient, gradient);
+      lanes.pull().accept(gradient, gradient);
       for (int lane = 0; lane < count; lane++) {
         Climber climber = climbers[lane];
         if (!climber.done) {
@@ -61,7 +63,7 @@ final class Ascent {
       if (Arrays.stream(climbers).allMatch(climber -> climber.done)) {
         break;
       }
-      scratch.transform(metric::colour, direction, step);
+      lanes.colour().accept(direction, step);
       for (int lane = 0; lane < count; lane++) {
         climbers[lane].propose(step[lane], trial[lane]);
       }

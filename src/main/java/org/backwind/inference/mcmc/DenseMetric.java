@@ -3,27 +3,29 @@ package org.backwind.inference.mcmc;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
 import org.backwind.linalg.Tiled;
+import org.backwind.linalg.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /** M = L·Lᵀ in full, with S = L⁻ᵀ. */
 final class DenseMetric implements Metric {
-  /** The ratio of marginal to conditional variance up to which floats keep enough digits of S. */
-  private static final double FLOAT_COLLINEARITY = 1e5;
+  /**
+   * Up to this sum of the ratios of marginal to conditional variance, rounding S to 16 bits moves
+   * the whitened precision by under 2%.
+   */
+  private static final double ROUGH_COLLINEARITY = 1e6;
 
   private final Matrix factor;
   private final Matrix inverse;
 
-  /** L⁻¹, laid out on first use in one precision or the other. */
-  private @Nullable Panels<?, float[]> single;
+  /** L⁻¹ with columns of length 1, laid out on first use in one precision or the other. */
+  private @Nullable Panels<float[]> single;
 
-  private @Nullable Panels<?, double[]> full;
+  private @Nullable Panels<double[]> full;
 
   private DenseMetric(Matrix factor, Matrix inverse) {
     this.factor = factor;
@@ -86,28 +88,42 @@ final class DenseMetric implements Metric {
   @Override
   public synchronized Lanes lanes(Matrix scratch) {
     int n = dimension();
+    double[] sd = Arrays.stream(variances()).map(Math::sqrt).toArray();
     if (single == null && full == null) {
-      double[] precisions = precisions();
-      double[] variances = variances();
-      if (IntStream.range(0, n)
-          .allMatch(
-              i ->
-                  precisions[i] * variances[i] < FLOAT_COLLINEARITY
-                      && variances[i] > 1e-30
-                      && variances[i] < 1e30)) {
-        single = Panels.inFloats(inverse, 0);
-      } else {
-        full = Panels.inDoubles(inverse);
+      try (Matrix unit = inverse.copy()) {
+        unit.scaleColumns(Arrays.stream(sd).map(s -> 1 / s).toArray());
+        if (Vectors.dot(precisions(), variances()) < ROUGH_COLLINEARITY) {
+          single = Panels.inFloats(unit, 0);
+        } else {
+          full = Panels.inDoubles(unit);
+        }
       }
     }
-    if (full != null) {
-      Panels.Multiplier<double[]> exact = full.multiplier(scratch.rows());
-      return new Lanes(
-          (from, to) -> exact.pullBack(from, cleared(to), 0),
-          (from, to) -> exact.apply(from, 0, to));
-    }
-    Panels.Multiplier<float[]> rough = Objects.requireNonNull(single).multiplier(scratch.rows());
-    float[][] whitened = new float[scratch.rows()][n];
+    int count = scratch.rows();
+    Lanes unit =
+        full != null ? inDoubles(full, count) : inFloats(Objects.requireNonNull(single), count);
+    double[][] scaled = new double[count][n];
+    return new Lanes(
+        (from, to) -> {
+          unit.colour().accept(from, cleared(scaled));
+          multiply(sd, scaled, to);
+        },
+        (from, to) -> {
+          multiply(sd, from, scaled);
+          unit.pull().accept(scaled, to);
+        });
+  }
+
+  private static Lanes inDoubles(Panels<double[]> panels, int count) {
+    Panels<double[]>.Multiplier exact = panels.new Multiplier(count);
+    return new Lanes(
+        (from, to) -> exact.pullBack(from, to, 0), (from, to) -> exact.apply(from, 0, to));
+  }
+
+  private Lanes inFloats(Panels<float[]> panels, int count) {
+    int n = dimension();
+    Panels<float[]>.Multiplier rough = panels.new Multiplier(count);
+    float[][] whitened = new float[count][n];
     return new Lanes(
         (from, to) -> {
           for (int lane = 0; lane < from.length; lane++) {
@@ -115,7 +131,7 @@ final class DenseMetric implements Metric {
               whitened[lane][i] = (float) from[lane][i];
             }
           }
-          rough.pullBack(whitened, cleared(to), 0);
+          rough.pullBack(whitened, to, 0);
         },
         (from, to) -> {
           rough.apply(from, 0, whitened);
@@ -125,6 +141,16 @@ final class DenseMetric implements Metric {
             }
           }
         });
+  }
+
+  private static void multiply(double[] factors, double[][] from, double[][] to) {
+    for (int lane = 0; lane < from.length; lane++) {
+      double[] values = from[lane];
+      double[] into = to[lane];
+      for (int i = 0; i < factors.length; i++) {
+        into[i] = factors[i] * values[i];
+      }
+    }
   }
 
   private static double[][] cleared(double[][] lanes) {
@@ -153,12 +179,13 @@ final class DenseMetric implements Metric {
   public void scale(double[] factors) {
     factor.scaleRows(Arrays.stream(factors).map(f -> 1 / f).toArray());
     inverse.scaleColumns(factors);
+    single = null;
+    full = null;
   }
 
   @Override
   public void close() {
     factor.close();
     inverse.close();
-    Stream.of(single, full).filter(Objects::nonNull).forEach(Panels::close);
   }
 }

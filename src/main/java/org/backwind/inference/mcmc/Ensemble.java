@@ -19,12 +19,12 @@ final class Ensemble {
   private static final double LARGE = 4e6;
 
   /** The sum of the squares of the whitened sensitivities that a force may leave out. */
-  private static final double NEGLIGIBLE = 0.05;
+  private static final double NEGLIGIBLE = 0.02;
 
   /**
    * How far a force may be from the whitened gradient. It adds about as much to the energy error.
    */
-  private static final double GRADIENT_ERROR = 0.2;
+  private static final double GRADIENT_ERROR = 0.25;
 
   private final JointDensity density;
   private final List<Chains> groups = new ArrayList<>();
@@ -76,22 +76,13 @@ final class Ensemble {
     }
     double[] sd = Arrays.stream(metric.variances()).map(Math::sqrt).toArray();
     for (double negligible : whole ? List.of(0.0) : List.of(NEGLIGIBLE, 0.0)) {
-      close();
       pushWith(new Force(density, positions(), sd, negligible));
       forceWhole = negligible == 0;
       if (accurate(metric)) {
         return;
       }
     }
-    close();
     pushWith(null);
-  }
-
-  /** Frees the force, without which the chains cannot move. */
-  void close() {
-    if (force != null) {
-      force.close();
-    }
   }
 
   private void pushWith(@Nullable Force other) {
@@ -113,6 +104,7 @@ final class Ensemble {
           chains.scratch.transform(metric::pull, error, error);
           squaredError[group] = Arrays.stream(error).mapToDouble(e -> Vectors.dot(e, e)).sum();
         });
+
     return Math.sqrt(Arrays.stream(squaredError).sum() / CHAINS) < GRADIENT_ERROR;
   }
 }

@@ -22,11 +22,20 @@ final class Hamiltonian {
 
   private static final int REFINEMENT = 5;
 
+  /**
+   * How much of its momentum a chain carries into the next trajectory (Horowitz 1991). It keeps
+   * slow elements moving one way, at no cost in gradients.
+   */
+  private static final double PERSISTENCE = 0.5;
+
   private final Chains chains;
   private final Metric.Lanes metric;
   private final double[][] drawn;
   private final double[][] momentum;
   private final double[][] work;
+
+  /** The momentum that each chain ended with, or after a rejection the reverse of its first. */
+  private final double[][] kept;
 
   /** Of the last trajectory: the gain in kinetic energy, and in energy. */
   private final double[] heating;
@@ -40,6 +49,8 @@ final class Hamiltonian {
     drawn = new double[chains.count()][n];
     momentum = new double[chains.count()][n];
     work = new double[chains.count()][n];
+    kept = new double[chains.count()][n];
+    Arrays.stream(kept).forEach(chains.random::fillNormal);
     heating = new double[chains.count()];
     error = new double[chains.count()];
   }
@@ -50,7 +61,12 @@ final class Hamiltonian {
    *     would mend, and not that from jumps in the density. It triples the cost.
    */
   Tally transition(double step, int steps, boolean retry, boolean probe) {
-    Arrays.stream(drawn).forEach(chains.random::fillNormal);
+    for (int chain = 0; chain < chains.count(); chain++) {
+      chains.random.fillNormal(drawn[chain]);
+      Vectors.scale(Math.sqrt(1 - PERSISTENCE * PERSISTENCE), drawn[chain]);
+      Vectors.addScaled(PERSISTENCE, kept[chain], drawn[chain]);
+      Vectors.negate(drawn[chain], kept[chain]);
+    }
     double[] halved = new double[chains.count()];
     Arrays.fill(halved, Double.NaN);
     if (probe) {
@@ -68,7 +84,10 @@ final class Hamiltonian {
         // Halving the step leaves a quarter of its error.
         double own = halved[chain] < RETRY ? (error[chain] - halved[chain]) * 4 / 3 : error[chain];
         tally.acceptance += Math.min(1, Math.exp(-own));
-        tally.accepted += chains.test(chain, -heating[chain]) ? 1 : 0;
+        if (chains.test(chain, -heating[chain])) {
+          tally.accepted++;
+          Vectors.copy(momentum[chain], kept[chain]);
+        }
       } else {
         again.set(chain);
       }
@@ -86,8 +105,7 @@ final class Hamiltonian {
         again.stream().filter(chain -> !walled(chain) && !(error[chain] < DIVERGENCE)).count();
     double[] fineHeating = heating.clone();
     for (int chain = 0; chain < chains.count(); chain++) {
-      Vectors.copy(momentum[chain], drawn[chain]);
-      Vectors.scale(-1, drawn[chain]);
+      Vectors.negate(momentum[chain], drawn[chain]);
     }
     integrate(
         step,
@@ -95,9 +113,12 @@ final class Hamiltonian {
         chains.proposed,
         drawn,
         new Chains.State(chains.count(), chains.evaluator.density()));
-    again.stream()
-        .filter(chain -> !walled(chain) && !(error[chain] < RETRY))
-        .forEach(chain -> tally.accepted += chains.test(chain, -fineHeating[chain]) ? 1 : 0);
+    for (int chain = again.nextSetBit(0); chain >= 0; chain = again.nextSetBit(chain + 1)) {
+      if (!walled(chain) && !(error[chain] < RETRY) && chains.test(chain, -fineHeating[chain])) {
+        tally.accepted++;
+        Vectors.negate(drawn[chain], kept[chain]);
+      }
+    }
   }
 
   /**

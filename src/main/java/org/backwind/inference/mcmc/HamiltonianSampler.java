@@ -16,9 +16,9 @@ import org.backwind.model.density.JointDensity;
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
 final class HamiltonianSampler implements Sampler {
   /** Transitions between refreshes of the metric. A last window tunes the step size alone. */
-  private static final int[] WINDOWS = {6, 10, 18};
+  private static final int[] WINDOWS = {5, 8, 12};
 
-  private static final int LAST_WINDOW = 12;
+  private static final int LAST_WINDOW = 8;
   private static final int MOST_STEPS = 128;
   private static final double LONGEST_STEP = Math.PI / 2;
 
@@ -113,14 +113,14 @@ final class HamiltonianSampler implements Sampler {
   public void warmUp(Clock clock) {
     for (int w = 0; w < WINDOWS.length && !clock.expired(); w++) {
       clock.report("warming up", 0.1 + 0.2 * w / WINDOWS.length, Double.NaN);
-      Trace trace = window(WINDOWS[w], w > 0, clock);
+      Trace trace = window(WINDOWS[w], w > 1 ? 0 : WINDOWS[w] / 3, w > 0, clock);
       if (w == 0 && density.follows()) {
         recentre();
       } else if (!clock.expired()) {
         refresh(trace, w > 0);
       }
     }
-    Trace trace = window(LAST_WINDOW, true, clock);
+    Trace trace = window(LAST_WINDOW, 0, true, clock);
     if (!clock.expired()) {
       quicken(trace.mobility());
     }
@@ -135,7 +135,8 @@ final class HamiltonianSampler implements Sampler {
     if (density.follows()) {
       recentre();
     }
-    Trace trace = window(Math.max(30, length / 2), true, clock);
+    int transitions = Math.max(30, length / 2);
+    Trace trace = window(transitions, transitions / 3, true, clock);
     if (!clock.expired()) {
       refresh(trace, true);
       double[] mobility = trace.mobility();
@@ -151,18 +152,20 @@ final class HamiltonianSampler implements Sampler {
               .sorted(Comparator.comparingDouble(i -> mobility[i]))
               .limit(MOST_AXES)
               .toList());
-      window(2 * LAST_WINDOW, true, clock);
+      window(3 * LAST_WINDOW, 0, true, clock);
     }
   }
 
   /**
    * Moves the chains while each group tunes its own step size, so that neither waits for the other.
+   *
+   * @param settling the first transitions, which the trace leaves out
    */
-  private Trace window(int length, boolean retry, Clock clock) {
+  private Trace window(int length, int settling, boolean retry, Clock clock) {
     if (!clock.expired()) {
       ensemble.approximate(metric, retuned);
     }
-    Trace trace = new Trace(length, density.dimension());
+    Trace trace = new Trace(length, settling, density.dimension());
     List<StepSize> steps =
         Stream.generate(
                 () -> new StepSize(stepSize, targetAcceptance, Math.min(duration, LONGEST_STEP)))
@@ -249,7 +252,6 @@ final class HamiltonianSampler implements Sampler {
     }
     retiredGradients = gradients();
     metric.close();
-    ensemble.close();
     enter(centred, Points.move(density, centred, ensemble.positions()));
   }
 

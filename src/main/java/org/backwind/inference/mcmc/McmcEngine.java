@@ -57,6 +57,11 @@ public final class McmcEngine {
             Math.min(DRAWS_PER_ESS * ess, MANY_VALUES / elements(model)));
   }
 
+  private static double rows(Model model) {
+    Observations observations = model.observations();
+    return observations == null ? 0 : observations.rows();
+  }
+
   private static double elements(Model model) {
     return model.variables().stream().mapToDouble(Variable::size).sum();
   }
@@ -68,11 +73,11 @@ public final class McmcEngine {
   public static long memoryBytes(Model model, Sampling sampling) {
     double n = elements(model);
     Observations observations = model.observations();
-    double m = observations == null ? 0 : observations.rows();
+    double m = rows(model);
     double heap = heapValues(model, sampling);
     double metric =
         Curvature.dense((int) n, (int) m)
-            ? 12 * n * n
+            ? 10 * n * n
             : 5 * n * Math.min(2 * m, Curvature.LARGEST_RANK);
     double errors =
         observations == null || observations.errors().covariance() == null
@@ -91,17 +96,18 @@ public final class McmcEngine {
             .sum();
     return (long)
         (Double.BYTES
-            * (heap
-                + 6.5 * m * n
-                + metric
-                + errors
-                + roots
-                + Ensemble.CHAINS * (200 * n + 40 * m)));
+            * (heap + 4 * m * n + metric + errors + roots + Ensemble.CHAINS * (200 * n + 40 * m)));
   }
 
-  /** The most numbers that the draws, their copies and the splines hold at once. */
+  /**
+   * The most doubles that the draws, their copies and the splines hold at once, with the panels of
+   * the sensitivity and the metric: two copies in doubles and, for the first, two in 16 bits.
+   */
   public static double heapValues(Model model, Sampling sampling) {
     double perDraw = elements(model) + 20.0 * model.variables().size();
-    return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 400 * elements(model);
+    double n = elements(model);
+    double m = rows(model);
+    double panels = 2.5 * m * n + (Curvature.dense((int) n, (int) m) ? 2 * n * n : 0);
+    return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 400 * n + panels;
   }
 }

@@ -30,6 +30,11 @@ interface Metric extends AutoCloseable {
    * @param scratch has a row for each lane
    */
   default Lanes lanes(Matrix scratch) {
+    return plainLanes(scratch);
+  }
+
+  /** The same with nothing prepared. */
+  default Lanes plainLanes(Matrix scratch) {
     return new Lanes(
         (from, to) -> scratch.transform(this::colour, from, to),
         (from, to) -> scratch.transform(this::pull, from, to));

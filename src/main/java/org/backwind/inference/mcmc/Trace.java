@@ -20,9 +20,9 @@ final class Trace {
   private final int skipped;
   private final int stride;
 
-  /** Leaves out the first third of the window, in which the chains settle. */
-  Trace(int window, int dimension) {
-    skipped = window / 3;
+  /** Leaves out so many transitions at the start. */
+  Trace(int window, int skipped, int dimension) {
+    this.skipped = skipped;
     int most = Math.max(8, MOST_VALUES / Ensemble.CHAINS / dimension);
     stride = (window - skipped + most - 1) / most;
     int length = (window - skipped + stride - 1) / stride;

@@ -2,7 +2,8 @@ package org.backwind.model.density;
 
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.IntStream;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorSpecies;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.ErrorModel;
 import org.backwind.model.ModelError;
@@ -10,18 +11,17 @@ import org.backwind.model.ModelError;
 /**
  * Independent errors with a {@code power} of about 2, in floats. A row with the residual r and the
  * variance v = max(floor², sd² + (σP)²) pulls on its prediction by w·r / (αv + βr²), where α = ν /
- * (ν + 1) and β = w / (ν + 1). The loops are many and short because the JIT vectorises no others.
+ * (ν + 1) and β = w / (ν + 1). One formula covers every case, since a branch that is taken for the
+ * first time would throw away the compiled loop.
  */
 final class FloatRows implements RoughRows {
   /** Within this of 2, as RHIME's 1.99 is, |σP|^(power − 2) is as good as constant in each row. */
   static final double POWER_RANGE = 0.02;
 
-  /** Turns how far a variance lies above its floor into 0 or 1. */
-  private static final float STEEP = 1e6f;
+  private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
 
   private final Likelihood likelihood;
-  private final boolean modelError;
-  private final boolean floored;
+  private final FloatGroups groups;
 
   /** The size of σ, which P takes over so that both fit in floats. */
   private final double sigmaUnit;
@@ -32,47 +32,42 @@ final class FloatRows implements RoughRows {
   private final float[] floor;
   private final float[] scaleSlope;
 
-  private final float[] residual;
   private final float[] sigma;
-  private final float[] scale;
-  private final float[] product;
-  private final float[] variance;
-  private final float[] work;
+  private final float[] bySigma;
+
+  /** 1 + βr²/αv. */
+  private final float[] excess;
+
+  private final float[] misfits = new float[SPECIES.length()];
 
   FloatRows(RoughLikelihood rough) {
     likelihood = rough.likelihood;
-    int m = likelihood.rows();
     int[] rows = likelihood.rows;
     double[] sd = rough.sd;
     Residuals at = rough.centreResiduals;
     ErrorModel errors = likelihood.observations.errors();
     ModelError model = errors.modelError();
-    modelError = model != null;
     double largest = Arrays.stream(at.sigma).map(Math::abs).max().orElseThrow();
     sigmaUnit = largest > 0 ? largest : 1;
-    centreResidual = floats(m, i -> at.residual[i] / sd[i]);
-    double excess = model == null ? 0 : model.power() / 2 - 1;
+    centreResidual = floats(i -> at.residual[i] / sd[i], 0);
+    double beyond = model == null ? 0 : model.power() / 2 - 1;
     IntToDoubleFunction unit =
         i ->
-            sigmaUnit * Math.pow(Math.max(Math.abs(at.sigma[i] * at.scale[i]), sd[i] / 10), excess);
-    centreScale = floats(m, i -> unit.applyAsDouble(i) * at.scale[i] / sd[i]);
-    measurement = floats(m, i -> Math.pow(errors.sd()[rows[i]] / sd[i], 2));
-    floor = floats(m, i -> model == null ? 0 : Math.pow(model.floor()[rows[i]] / sd[i], 2));
-    floored = IntStream.range(0, m).anyMatch(i -> floor[i] > measurement[i]);
-    scaleSlope = floats(m, i -> unit.applyAsDouble(i) * at.scaleSign());
-    residual = new float[m];
-    sigma = new float[m];
-    scale = new float[m];
-    product = new float[m];
-    variance = measurement.clone();
-    work = new float[m];
-    fillSigma(rough.centre);
+            sigmaUnit * Math.pow(Math.max(Math.abs(at.sigma[i] * at.scale[i]), sd[i] / 10), beyond);
+    centreScale = floats(i -> model == null ? 0 : unit.applyAsDouble(i) * at.scale[i] / sd[i], 0);
+    measurement = floats(i -> Math.pow(errors.sd()[rows[i]] / sd[i], 2), 1);
+    floor = floats(i -> model == null ? 0 : Math.pow(model.floor()[rows[i]] / sd[i], 2), 0);
+    scaleSlope = floats(i -> unit.applyAsDouble(i) * at.scaleSign(), 0);
+    sigma = floats(i -> at.sigma[i] / sigmaUnit, 0);
+    bySigma = floats(i -> 0, 0);
+    excess = floats(i -> 1, 1);
+    groups = new FloatGroups(likelihood);
   }
 
-  private static float[] floats(int length, IntToDoubleFunction value) {
-    float[] values = new float[length];
-    for (int i = 0; i < length; i++) {
-      values[i] = (float) value.applyAsDouble(i);
+  private float[] floats(IntToDoubleFunction value, float padding) {
+    float[] values = new float[likelihood.rows() + PADDING];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = i < likelihood.rows() ? (float) value.applyAsDouble(i) : padding;
     }
     return values;
   }
@@ -81,112 +76,54 @@ final class FloatRows implements RoughRows {
   public void differentiate(double[] inputs, float[] first, float[] second, double[] byInputs) {
     double w = likelihood.weight.at(inputs, 0);
     double nu = likelihood.degreesOfFreedom.at(inputs, 0);
-    subtract(centreResidual, first, second, residual);
-    if (modelError) {
-      if (likelihood.sigma.inferred()) {
-        fillSigma(inputs);
-      }
-      setVariance(second);
+    if (likelihood.sigma.inferred()) {
+      groups.spread(inputs, 1 / sigmaUnit, sigma);
     }
-    float[] pull = first;
-    if (Double.isFinite(nu)) {
-      spread((float) (nu / (nu + 1)), (float) (w / (nu + 1)));
+    double misfit = sweep((float) (w * (1 + 1 / nu)), (float) (w / nu), first, second);
+    if (likelihood.sigma.inferred()) {
+      groups.collect(bySigma, 1 / sigmaUnit, byInputs);
     }
-    divide((float) w, residual, Double.isFinite(nu) ? work : variance, pull);
-    if (likelihood.weight.inferred() || likelihood.degreesOfFreedom.inferred()) {
-      differentiateShared(w, nu, pull, byInputs);
+    if (!likelihood.hasSecond()) {
+      Arrays.fill(second, 0);
     }
-    if (modelError) {
-      differentiateModelError(pull, second, byInputs);
-    }
-  }
-
-  private void fillSigma(double[] inputs) {
-    int[] runs = likelihood.sigmaRuns;
-    for (int run = 1; run < runs.length; run++) {
-      double value = likelihood.sigmaAt(inputs, runs[run - 1]);
-      Arrays.fill(sigma, runs[run - 1], runs[run], (float) (value / sigmaUnit));
-    }
-  }
-
-  /** Leaves in {@code product} half the variance's derivative by σP. */
-  private void setVariance(float[] second) {
-    addProduct(centreScale, scaleSlope, second, scale);
-    multiply(sigma, scale, product);
-    for (int i = 0; i < variance.length; i++) {
-      variance[i] = measurement[i] + product[i] * product[i];
-    }
-    if (floored) {
-      for (int i = 0; i < variance.length; i++) {
-        product[i] *= Math.min(1, Math.max(0, STEEP * (variance[i] - floor[i])));
-      }
-      for (int i = 0; i < variance.length; i++) {
-        variance[i] = Math.max(variance[i], floor[i]);
-      }
-    }
-  }
-
-  private void spread(float alpha, float beta) {
-    for (int i = 0; i < work.length; i++) {
-      work[i] = alpha * variance[i] + beta * residual[i] * residual[i];
-    }
-  }
-
-  private void differentiateShared(double w, double nu, float[] pull, double[] byInputs) {
-    double logExcess = 0;
-    if (likelihood.degreesOfFreedom.inferred()) {
-      divide((float) (1 + 1 / nu), work, variance, work);
-      logExcess = Vectors.sumOfLogs(work);
-    }
-    multiply(pull, residual, work);
-    double misfit = Vectors.sum(work, 0, work.length);
-    likelihood.weight.addTo(byInputs, 0, IndependentNoise.byWeight(work.length, misfit, w));
+    int m = likelihood.rows();
+    likelihood.weight.addTo(byInputs, 0, IndependentNoise.byWeight(m, misfit, w));
     if (likelihood.degreesOfFreedom.inferred()) {
       likelihood.degreesOfFreedom.addTo(
-          byInputs, 0, IndependentNoise.byDegreesOfFreedom(work.length, misfit, logExcess, nu));
+          byInputs,
+          0,
+          IndependentNoise.byDegreesOfFreedom(m, misfit, Vectors.sumOfLogs(excess), nu));
     }
   }
 
-  private void differentiateModelError(float[] pull, float[] bySecond, double[] byInputs) {
-    float[] byProduct = product;
-    for (int i = 0; i < byProduct.length; i++) {
-      byProduct[i] *= (pull[i] * residual[i] - 1) / variance[i];
+  /** Takes w/α and β/α, and returns the sum of each row's residual times its pull. */
+  private float sweep(float strength, float softening, float[] first, float[] second) {
+    FloatVector misfit = FloatVector.zero(SPECIES);
+    for (int i = 0; i < likelihood.rows(); i += SPECIES.length()) {
+      FloatVector change = FloatVector.fromArray(SPECIES, second, i);
+      FloatVector r =
+          FloatVector.fromArray(SPECIES, centreResidual, i)
+              .sub(FloatVector.fromArray(SPECIES, first, i))
+              .sub(change);
+      FloatVector slope = FloatVector.fromArray(SPECIES, scaleSlope, i);
+      FloatVector scale = FloatVector.fromArray(SPECIES, centreScale, i).add(slope.mul(change));
+      FloatVector s = FloatVector.fromArray(SPECIES, sigma, i);
+      FloatVector product = s.mul(scale);
+      FloatVector free = FloatVector.fromArray(SPECIES, measurement, i).add(product.mul(product));
+      FloatVector least = FloatVector.fromArray(SPECIES, floor, i);
+      FloatVector precision = r.broadcast(1f).div(free.blend(least, free.lt(least)));
+      FloatVector z = r.mul(precision);
+      FloatVector heavy = z.mul(r).mul(softening).add(1f);
+      FloatVector pull = z.mul(strength).div(heavy);
+      FloatVector own = pull.mul(r);
+      FloatVector byProduct = product.blend(0f, free.lt(least)).mul(own.sub(1f)).mul(precision);
+      pull.intoArray(first, i);
+      pull.add(slope.mul(byProduct).mul(s)).intoArray(second, i);
+      byProduct.mul(scale).intoArray(bySigma, i);
+      heavy.intoArray(excess, i);
+      misfit = misfit.add(own);
     }
-    if (likelihood.hasSecond()) {
-      multiply(byProduct, sigma, work);
-      addProduct(pull, scaleSlope, work, bySecond);
-    }
-    if (likelihood.sigma.inferred()) {
-      multiply(byProduct, scale, work);
-      int[] runs = likelihood.sigmaRuns;
-      for (int run = 1; run < runs.length; run++) {
-        likelihood.addToSigma(
-            byInputs, runs[run - 1], Vectors.sum(work, runs[run - 1], runs[run]) / sigmaUnit);
-      }
-    }
-  }
-
-  private static void subtract(float[] from, float[] a, float[] b, float[] into) {
-    for (int i = 0; i < into.length; i++) {
-      into[i] = from[i] - a[i] - b[i];
-    }
-  }
-
-  private static void addProduct(float[] a, float[] b, float[] c, float[] into) {
-    for (int i = 0; i < into.length; i++) {
-      into[i] = a[i] + b[i] * c[i];
-    }
-  }
-
-  private static void multiply(float[] a, float[] b, float[] into) {
-    for (int i = 0; i < into.length; i++) {
-      into[i] = a[i] * b[i];
-    }
-  }
-
-  private static void divide(float factor, float[] a, float[] b, float[] into) {
-    for (int i = 0; i < into.length; i++) {
-      into[i] = factor * a[i] / b[i];
-    }
+    misfit.intoArray(misfits, 0);
+    return (float) Vectors.sum(misfits, 0, misfits.length);
   }
 }

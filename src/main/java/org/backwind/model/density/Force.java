@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * reversible and keep volume under any force that depends on the position alone, so with the exact
  * density in each accept step its errors cost acceptances and never change the posterior.
  */
-public final class Force implements AutoCloseable {
+public final class Force {
   private final JointDensity density;
   private final @Nullable RoughLikelihood likelihood;
 
@@ -39,13 +39,6 @@ public final class Force implements AutoCloseable {
           new DensityEvaluator(exact, positions.size())
               .forward(positions.toArray(double[][]::new), new int[positions.size()]);
       likelihood = new RoughLikelihood(observations, Arrays.asList(inputs), negligible);
-    }
-  }
-
-  @Override
-  public void close() {
-    if (likelihood != null) {
-      likelihood.close();
     }
   }
 

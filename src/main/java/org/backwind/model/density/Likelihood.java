@@ -69,7 +69,7 @@ public final class Likelihood {
 
   final ModelError.Scale scale;
   final Parameter sigma;
-  private final int[] sigmaOfRow;
+  final int[] sigmaOfRow;
 
   /** Where each run of rows with one element of σ starts, and then the number of rows. */
   final int[] sigmaRuns;

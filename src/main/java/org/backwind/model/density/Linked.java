@@ -9,7 +9,8 @@ import org.backwind.model.expression.Step;
 
 /**
  * A vector of coordinates through their links, followed by one more value: Σ log|dx/du| over the
- * elements that are counted. It is one node because it is on the sampler's hottest path.
+ * elements that are counted. It is one node because it is on the sampler's hottest path. With
+ * {@link Splines}, which serve gradients alone, the sum has its derivatives but is left at 0.
  */
 final class Linked extends Expression {
   private final Curves curves;
@@ -32,6 +33,7 @@ final class Linked extends Expression {
     double[][] slopes = new double[slots.lanes()][n];
     double[][] bends = new double[slots.lanes()][n];
     double[] sizes = new double[n];
+    boolean summed = !(curves instanceof Splines);
     return new Step() {
       @Override
       public void forward() {
@@ -40,14 +42,14 @@ final class Linked extends Expression {
           double[] x = slots.value()[lane];
           double[] slope = slopes[lane];
           curves.at(u, x, slope, bends[lane]);
-          for (int i = 0; i < n; i++) {
+          for (int i = 0; summed && i < n; i++) {
             sizes[i] = Math.abs(slope[i]);
           }
           for (int i = uncounted.nextSetBit(0); i >= 0; i = uncounted.nextSetBit(i + 1)) {
             sizes[i] = 1;
             bends[lane][i] = 0;
           }
-          x[n] = Vectors.sumOfLogs(sizes);
+          x[n] = summed ? Vectors.sumOfLogs(sizes) : 0;
         }
       }
 

@@ -14,7 +14,7 @@ import org.backwind.linalg.Workspace;
  * where the signal and the gradient are exact, so a large background costs no digits. Rows are in
  * units of their error sd, and inputs in units of how far they can move.
  */
-final class RoughLikelihood implements AutoCloseable {
+final class RoughLikelihood {
   final Likelihood likelihood;
   final double[] centre;
 
@@ -59,11 +59,6 @@ final class RoughLikelihood implements AutoCloseable {
     Vectors.copy(Vectors.difference(exact[0], rough[0]), correction);
   }
 
-  @Override
-  public void close() {
-    signals.close();
-  }
-
   /** The scratch space of one thread. */
   final class Lanes {
     private final Signals<float[]>.Products sensitivity;
@@ -76,7 +71,7 @@ final class RoughLikelihood implements AutoCloseable {
     Lanes(int lanes) {
       sensitivity = signals.new Products(lanes);
       departure = new double[lanes][perUnit.length];
-      changes = new float[2][lanes][likelihood.rows()];
+      changes = new float[2][lanes][likelihood.rows() + RoughRows.PADDING];
     }
 
     void gradient(double[][] inputs, double[][] gradient) {

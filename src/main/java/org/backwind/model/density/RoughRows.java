@@ -4,6 +4,9 @@ import org.backwind.model.ModelError;
 
 /** The part of a {@link RoughLikelihood} that goes row by row. It belongs to one thread. */
 interface RoughRows {
+  /** The zeros that follow the rows in each array, so that a vector may start at any row. */
+  int PADDING = 64;
+
   /**
    * Replaces the change in each block's signal with the derivative by it, both in units of the
    * rows' sds, and adds the derivatives by the errors' parameters.

@@ -11,11 +11,11 @@ import org.backwind.linalg.Panels;
  *
  * @param <A> the type of array that holds a signal
  */
-final class Signals<A> implements AutoCloseable {
-  private final List<Panels<?, A>> blocks;
+final class Signals<A> {
+  private final List<Panels<A>> blocks;
   private final int split;
 
-  Signals(Matrix sensitivity, int split, Function<Matrix, Panels<?, A>> layOut) {
+  Signals(Matrix sensitivity, int split, Function<Matrix, Panels<A>> layOut) {
     this.split = split;
     blocks =
         Stream.of(sensitivity.columns(0, split), sensitivity.columns(split, sensitivity.columns()))
@@ -28,17 +28,12 @@ final class Signals<A> implements AutoCloseable {
     return blocks.stream().mapToLong(Panels::entries).sum();
   }
 
-  @Override
-  public void close() {
-    blocks.forEach(Panels::close);
-  }
-
   /** The scratch space of one thread. */
   final class Products {
-    private final List<Panels.Multiplier<A>> multipliers;
+    private final List<Panels<A>.Multiplier> multipliers;
 
     Products(int lanes) {
-      multipliers = blocks.stream().map(panels -> panels.multiplier(lanes)).toList();
+      multipliers = blocks.stream().map(panels -> panels.new Multiplier(lanes)).toList();
     }
 
     /**

@@ -1,0 +1,133 @@
+package org.backwind.linalg;
+
+import static jdk.incubator.vector.VectorOperators.F2D;
+
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/**
+ * Sums in doubles, of the entries as they are. Memory sets the speed of a product, so a strip whose
+ * entries all fit in floats, as those of most footprint files do, is held in floats.
+ */
+final class DoubleKernel implements Kernel<double[]> {
+  private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
+  private static final VectorSpecies<Float> NARROW = FloatVector.SPECIES_PREFERRED;
+  private static final int HALF = SPECIES.length();
+
+  @Override
+  public int height() {
+    return 2 * HALF;
+  }
+
+  @Override
+  public Strip<double[]> strip(double[][] rows, int[] columns) {
+    double[] values = new double[2 * HALF * columns.length];
+    for (int i = 0; i < 2 * HALF; i++) {
+      double[] row = rows[i];
+      for (int k = 0; k < columns.length; k++) {
+        values[k * 2 * HALF + i] = row[columns[k]];
+      }
+    }
+    float[] floats = narrowed(values);
+    double[] doubles = floats.length == 0 ? values : new double[0];
+    return (x, y, lane, top) -> multiply(doubles, floats, columns, x, y, lane, top);
+  }
+
+  /** Empty if that would change a value. */
+  private static float[] narrowed(double[] values) {
+    float[] floats = new float[values.length];
+    for (int k = 0; k < values.length; k++) {
+      floats[k] = (float) values[k];
+      if (floats[k] != values[k]) {
+        return new float[0];
+      }
+    }
+    return floats;
+  }
+
+  @Override
+  public double[][] arrays(int count, int length) {
+    return new double[count][length];
+  }
+
+  @Override
+  public void load(double[] values, int from, double[] into) {
+    System.arraycopy(values, from, into, 0, into.length);
+  }
+
+  @Override
+  public void scatter(double[] product, int[] at, double[] into, int from) {
+    for (int k = 0; k < at.length; k++) {
+      into[from + at[k]] += product[k];
+    }
+  }
+
+  private static void multiply(
+      double[] doubles,
+      float[] floats,
+      int[] columns,
+      double[][] x,
+      double[][] y,
+      int lane,
+      int top) {
+    double[] x0 = x[lane], x1 = x[lane + 1], x2 = x[lane + 2], x3 = x[lane + 3];
+    double[] x4 = x[lane + 4], x5 = x[lane + 5], x6 = x[lane + 6], x7 = x[lane + 7];
+    DoubleVector a0 = DoubleVector.zero(SPECIES);
+    DoubleVector a1 = a0, a2 = a0, a3 = a0, a4 = a0, a5 = a0, a6 = a0, a7 = a0;
+    DoubleVector b0 = a0, b1 = a0, b2 = a0, b3 = a0, b4 = a0, b5 = a0, b6 = a0, b7 = a0;
+    for (int k = 0; k < columns.length; k++) {
+      DoubleVector upper;
+      DoubleVector lower;
+      if (floats.length > 0) {
+        FloatVector both = FloatVector.fromArray(NARROW, floats, 2 * HALF * k);
+        upper = (DoubleVector) both.convert(F2D, 0);
+        lower = (DoubleVector) both.convert(F2D, 1);
+      } else {
+        upper = DoubleVector.fromArray(SPECIES, doubles, 2 * HALF * k);
+        lower = DoubleVector.fromArray(SPECIES, doubles, 2 * HALF * k + HALF);
+      }
+      int j = columns[k];
+      DoubleVector v = upper.broadcast(x0[j]);
+      a0 = FUSED ? upper.fma(v, a0) : upper.mul(v).add(a0);
+      b0 = FUSED ? lower.fma(v, b0) : lower.mul(v).add(b0);
+      v = upper.broadcast(x1[j]);
+      a1 = FUSED ? upper.fma(v, a1) : upper.mul(v).add(a1);
+      b1 = FUSED ? lower.fma(v, b1) : lower.mul(v).add(b1);
+      v = upper.broadcast(x2[j]);
+      a2 = FUSED ? upper.fma(v, a2) : upper.mul(v).add(a2);
+      b2 = FUSED ? lower.fma(v, b2) : lower.mul(v).add(b2);
+      v = upper.broadcast(x3[j]);
+      a3 = FUSED ? upper.fma(v, a3) : upper.mul(v).add(a3);
+      b3 = FUSED ? lower.fma(v, b3) : lower.mul(v).add(b3);
+      v = upper.broadcast(x4[j]);
+      a4 = FUSED ? upper.fma(v, a4) : upper.mul(v).add(a4);
+      b4 = FUSED ? lower.fma(v, b4) : lower.mul(v).add(b4);
+      v = upper.broadcast(x5[j]);
+      a5 = FUSED ? upper.fma(v, a5) : upper.mul(v).add(a5);
+      b5 = FUSED ? lower.fma(v, b5) : lower.mul(v).add(b5);
+      v = upper.broadcast(x6[j]);
+      a6 = FUSED ? upper.fma(v, a6) : upper.mul(v).add(a6);
+      b6 = FUSED ? lower.fma(v, b6) : lower.mul(v).add(b6);
+      v = upper.broadcast(x7[j]);
+      a7 = FUSED ? upper.fma(v, a7) : upper.mul(v).add(a7);
+      b7 = FUSED ? lower.fma(v, b7) : lower.mul(v).add(b7);
+    }
+    a0.intoArray(y[lane], top);
+    b0.intoArray(y[lane], top + HALF);
+    a1.intoArray(y[lane + 1], top);
+    b1.intoArray(y[lane + 1], top + HALF);
+    a2.intoArray(y[lane + 2], top);
+    b2.intoArray(y[lane + 2], top + HALF);
+    a3.intoArray(y[lane + 3], top);
+    b3.intoArray(y[lane + 3], top + HALF);
+    a4.intoArray(y[lane + 4], top);
+    b4.intoArray(y[lane + 4], top + HALF);
+    a5.intoArray(y[lane + 5], top);
+    b5.intoArray(y[lane + 5], top + HALF);
+    a6.intoArray(y[lane + 6], top);
+    b6.intoArray(y[lane + 6], top + HALF);
+    a7.intoArray(y[lane + 7], top);
+    b7.intoArray(y[lane + 7], top + HALF);
+  }
+}

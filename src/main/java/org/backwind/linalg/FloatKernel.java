@@ -1,0 +1,121 @@
+package org.backwind.linalg;
+
+import static jdk.incubator.vector.VectorOperators.ASHR;
+import static jdk.incubator.vector.VectorOperators.I2F;
+import static jdk.incubator.vector.VectorOperators.LSHL;
+
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/**
+ * Sums in floats, of entries that are rounded to 16-bit multiples of one unit. Memory sets the
+ * speed of a product, and this halves what it reads. Rounding is the same in a transpose.
+ */
+final class FloatKernel implements Kernel<float[]> {
+  private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
+  private static final VectorSpecies<Integer> WORDS = IntVector.SPECIES_PREFERRED;
+  private static final int HALF = SPECIES.length();
+
+  private final double unit;
+
+  FloatKernel(double largestEntry) {
+    unit = largestEntry > 0 ? largestEntry / Short.MAX_VALUE : 1;
+  }
+
+  @Override
+  public int height() {
+    return 2 * HALF;
+  }
+
+  /** A word holds an entry of the strip's upper half in its high bits, and one of the lower. */
+  @Override
+  public Strip<float[]> strip(double[][] rows, int[] columns) {
+    int[] words = new int[HALF * columns.length];
+    double perUnit = 1 / unit;
+    for (int i = 0; i < HALF; i++) {
+      double[] upper = rows[i];
+      double[] lower = rows[HALF + i];
+      for (int k = 0; k < columns.length; k++) {
+        int high = (int) Math.rint(perUnit * upper[columns[k]]);
+        int low = (int) Math.rint(perUnit * lower[columns[k]]);
+        words[k * HALF + i] = (high << 16) | (low & 0xFFFF);
+      }
+    }
+    return (x, y, lane, top) -> multiply(words, columns, x, y, lane, top);
+  }
+
+  @Override
+  public float[][] arrays(int count, int length) {
+    return new float[count][length];
+  }
+
+  @Override
+  public void load(double[] values, int from, float[] into) {
+    for (int j = 0; j < into.length; j++) {
+      into[j] = (float) (unit * values[from + j]);
+    }
+  }
+
+  @Override
+  public void scatter(float[] product, int[] at, double[] into, int from) {
+    for (int k = 0; k < at.length; k++) {
+      into[from + at[k]] += unit * product[k];
+    }
+  }
+
+  private static void multiply(
+      int[] words, int[] columns, float[][] x, float[][] y, int lane, int top) {
+    float[] x0 = x[lane], x1 = x[lane + 1], x2 = x[lane + 2], x3 = x[lane + 3];
+    float[] x4 = x[lane + 4], x5 = x[lane + 5], x6 = x[lane + 6], x7 = x[lane + 7];
+    FloatVector a0 = FloatVector.zero(SPECIES);
+    FloatVector a1 = a0, a2 = a0, a3 = a0, a4 = a0, a5 = a0, a6 = a0, a7 = a0;
+    FloatVector b0 = a0, b1 = a0, b2 = a0, b3 = a0, b4 = a0, b5 = a0, b6 = a0, b7 = a0;
+    for (int k = 0; k < columns.length; k++) {
+      IntVector word = IntVector.fromArray(WORDS, words, HALF * k);
+      FloatVector upper = (FloatVector) word.lanewise(ASHR, 16).convert(I2F, 0);
+      FloatVector lower = (FloatVector) word.lanewise(LSHL, 16).lanewise(ASHR, 16).convert(I2F, 0);
+      int j = columns[k];
+      FloatVector v = upper.broadcast(x0[j]);
+      a0 = FUSED ? upper.fma(v, a0) : upper.mul(v).add(a0);
+      b0 = FUSED ? lower.fma(v, b0) : lower.mul(v).add(b0);
+      v = upper.broadcast(x1[j]);
+      a1 = FUSED ? upper.fma(v, a1) : upper.mul(v).add(a1);
+      b1 = FUSED ? lower.fma(v, b1) : lower.mul(v).add(b1);
+      v = upper.broadcast(x2[j]);
+      a2 = FUSED ? upper.fma(v, a2) : upper.mul(v).add(a2);
+      b2 = FUSED ? lower.fma(v, b2) : lower.mul(v).add(b2);
+      v = upper.broadcast(x3[j]);
+      a3 = FUSED ? upper.fma(v, a3) : upper.mul(v).add(a3);
+      b3 = FUSED ? lower.fma(v, b3) : lower.mul(v).add(b3);
+      v = upper.broadcast(x4[j]);
+      a4 = FUSED ? upper.fma(v, a4) : upper.mul(v).add(a4);
+      b4 = FUSED ? lower.fma(v, b4) : lower.mul(v).add(b4);
+      v = upper.broadcast(x5[j]);
+      a5 = FUSED ? upper.fma(v, a5) : upper.mul(v).add(a5);
+      b5 = FUSED ? lower.fma(v, b5) : lower.mul(v).add(b5);
+      v = upper.broadcast(x6[j]);
+      a6 = FUSED ? upper.fma(v, a6) : upper.mul(v).add(a6);
+      b6 = FUSED ? lower.fma(v, b6) : lower.mul(v).add(b6);
+      v = upper.broadcast(x7[j]);
+      a7 = FUSED ? upper.fma(v, a7) : upper.mul(v).add(a7);
+      b7 = FUSED ? lower.fma(v, b7) : lower.mul(v).add(b7);
+    }
+    a0.intoArray(y[lane], top);
+    b0.intoArray(y[lane], top + HALF);
+    a1.intoArray(y[lane + 1], top);
+    b1.intoArray(y[lane + 1], top + HALF);
+    a2.intoArray(y[lane + 2], top);
+    b2.intoArray(y[lane + 2], top + HALF);
+    a3.intoArray(y[lane + 3], top);
+    b3.intoArray(y[lane + 3], top + HALF);
+    a4.intoArray(y[lane + 4], top);
+    b4.intoArray(y[lane + 4], top + HALF);
+    a5.intoArray(y[lane + 5], top);
+    b5.intoArray(y[lane + 5], top + HALF);
+    a6.intoArray(y[lane + 6], top);
+    b6.intoArray(y[lane + 6], top + HALF);
+    a7.intoArray(y[lane + 7], top);
+    b7.intoArray(y[lane + 7], top + HALF);
+  }
+}
