@@ -466,8 +466,7 @@
             <configuration>
               <fork>true</fork>
               <showWarnings>true</showWarnings>
-              <compilerArgs>
-                <arg>-Werror</arg>
+              <compilerArgs combine.children="append">
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
