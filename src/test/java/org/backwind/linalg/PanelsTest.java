@@ -107,9 +107,9 @@ class PanelsTest {
     Workspace.run(
         () -> {
           Matrix matrix = Matrix.of(2000, 200, sectors(2000, 200, new Random(1)));
-          assertThat(Panels.inDoubles(matrix).entries()).isGreaterThan(2000 * 200 / 2);
+          assertThat(Panels.inDoubles(matrix).entries()).isGreaterThan(200_000);
           RowOrder.arrange(matrix, new int[2000]);
-          assertThat(Panels.inDoubles(matrix).entries()).isLessThan(2000 * 200 / 2);
+          assertThat(Panels.inDoubles(matrix).entries()).isLessThan(200_000);
         });
   }
 
