@@ -4,7 +4,7 @@ package org.backwind.linalg;
 public final class Products {
   private static final int BLOCK_VALUES = 1 << 20;
   private static final int LEAST_BLOCK_ROWS = 64;
-  private static final int VECTORS_PER_TASK = 8;
+  private static final int VECTORS_PER_TASK = 12;
 
   /** BLAS does this many multiplications in the time of one through a sparse index. */
   public static final int SPARSE_PENALTY = 20;
@@ -72,12 +72,12 @@ public final class Products {
           }
           // A row stays in cache while all the vectors meet it.
           for (int i = 0; i < a.rows(); i++) {
-            for (int v = 0; v < in.length; v++) {
-              if (transposed) {
+            if (transposed) {
+              for (int v = 0; v < in.length; v++) {
                 a.addRow(i, in[v][i], out[v]);
-              } else {
-                out[v][i] = a.dot(i, in[v]);
               }
+            } else {
+              a.dots(i, in, out);
             }
           }
           for (int v = from; v < to; v++) {

@@ -203,6 +203,30 @@ public final class SparseMatrix implements MatrixSource {
     return even + odd + (entry < starts[row + 1] ? values[entry] * vector[columns[entry]] : 0);
   }
 
+  /** Sets {@code into[v][row]} to the row times {@code vectors[v]}, reading it once for four. */
+  void dots(int row, double[][] vectors, double[][] into) {
+    int v = 0;
+    for (; v + 3 < vectors.length; v += 4) {
+      double[] w = vectors[v], x = vectors[v + 1], y = vectors[v + 2], z = vectors[v + 3];
+      double a = 0, b = 0, c = 0, d = 0;
+      for (int entry = starts[row], end = starts[row + 1]; entry < end; entry++) {
+        double value = values[entry];
+        int column = columns[entry];
+        a += value * w[column];
+        b += value * x[column];
+        c += value * y[column];
+        d += value * z[column];
+      }
+      into[v][row] = a;
+      into[v + 1][row] = b;
+      into[v + 2][row] = c;
+      into[v + 3][row] = d;
+    }
+    for (; v < vectors.length; v++) {
+      into[v][row] = dot(row, vectors[v]);
+    }
+  }
+
   /** Adds a multiple of a row to a dense vector. */
   public void addRow(int row, double factor, double[] into) {
     for (int entry = starts[row]; factor != 0 && entry < starts[row + 1]; entry++) {

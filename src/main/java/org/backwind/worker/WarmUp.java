@@ -109,11 +109,17 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
 
   private static ObjectNode withData(String priors) {
     SplittableRandom random = new SplittableRandom(1);
+    boolean floats = priors.equals(ROBUST);
     ObjectNode job = (ObjectNode) Json.MAPPER.readTree(priors);
     ArrayNode sensitivity = job.putObject("sensitivity").putArray("flux");
     ObjectNode observations = job.withObject("/observations").put("sd", 0.1);
     for (int i = 0; i < ROWS; i++) {
-      double[] row = random.doubles(UNKNOWNS).map(u -> Math.pow(u, 8)).toArray();
+      double[] row =
+          random
+              .doubles(UNKNOWNS)
+              .map(u -> Math.pow(u, 8))
+              .map(h -> floats ? (float) h : h)
+              .toArray();
       Arrays.stream(row).forEach(sensitivity.addArray()::add);
       observations.withArray("values").add(Arrays.stream(row).sum() * random.nextGaussian(1, 0.1));
       observations.withArray("site").add(i % 2 == 0 ? "east" : "west");

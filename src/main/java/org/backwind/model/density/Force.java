@@ -11,16 +11,22 @@ import org.jspecify.annotations.Nullable;
  * density in each accept step its errors cost acceptances and never change the posterior.
  */
 public final class Force {
+  private static final int FEW = 32;
+
   private final JointDensity density;
   private final @Nullable RoughLikelihood likelihood;
 
   /**
-   * Summing out discrete states takes their exact densities, and a full covariance outweighs all.
+   * Summing out discrete states takes their exact densities, and a full covariance outweighs all. A
+   * force also costs an evaluation at each trajectory's end, which a few splines cannot make up
+   * for.
    */
   public static boolean suits(JointDensity density) {
     Likelihood likelihood = density.likelihood();
     return density.space().discrete().isEmpty()
-        && (likelihood == null || likelihood.observations.errors().covariance() == null);
+        && (likelihood == null
+            ? density.dimension() > FEW
+            : likelihood.observations.errors().covariance() == null);
   }
 
   /**
