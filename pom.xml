@@ -414,7 +414,7 @@
         <postgres.platform>windows-amd64</postgres.platform>
       </properties>
     </profile>
-    <!-- ./mvnw -Plint clean test-compile: format and Error Prone on all code, NullAway on the source. -->
+    <!-- For .ci/lint: format and Error Prone on all code, NullAway on the source. -->
     <profile>
       <id>lint</id>
       <properties>

@@ -73,7 +73,7 @@ class Backwind:
         # An exact job is not repeated, since the server would answer from what it kept.
         if not problem.exact and first_seconds < _LONG_SECONDS:
             results = self._compiled_runs(job, start)
-        result = sorted(results, key=_seconds)[len(results) // 2]
+        result = results[0] if problem.exact else sorted(results, key=_rate)[len(results) // 2]
         run: dict[str, Any] = {"seconds": _seconds(result), **peak}
         run["size"] = result.statistics["observationsUsed"], len(result.summary(*job["priors"]))
         if problem.exact:
@@ -92,6 +92,10 @@ class Backwind:
 
 def _seconds(result: backwind.Result) -> float:
     return float(result.provenance["solveSeconds"])
+
+
+def _rate(result: backwind.Result) -> float:
+    return float(result.statistics["minEss"]) / _seconds(result)
 
 
 @contextmanager

@@ -71,7 +71,7 @@ public final class Engines {
         : McmcEngine.memoryBytes(model, sampling);
   }
 
-  /** The part of {@link #memoryBytes} that lies in the heap: a sampler's draws. */
+  /** The part of {@link #memoryBytes} that lies in the heap: a sampler's draws and panels. */
   public static long heapBytes(Model model, Engine engine, Sampling sampling) {
     return exact(model, engine, sampling)
         ? 0

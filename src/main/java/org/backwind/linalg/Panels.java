@@ -14,7 +14,7 @@ public final class Panels<A> {
   /** The entries from which the threads share a product, and in how many tasks. */
   private static final double SHARED = 4e5;
 
-  private static final int TASKS = 8;
+  private static final int TASKS = 4;
 
   private final Kernel<A> kernel;
   private final int rows;

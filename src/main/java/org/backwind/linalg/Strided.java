@@ -5,8 +5,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The layout of an off-heap matrix: row-major, or the transposed view of one. Views share memory
- * with the matrix that they come from. Threads may work on separate parts at once.
+ * The layout of a {@link Matrix}, apart from its arithmetic: row-major, or the transposed view of
+ * one. Views share memory with the matrix that they come from. Threads may work on separate parts
+ * at once.
  */
 public abstract sealed class Strided implements AutoCloseable permits Matrix {
   /** Where the elements lie. {@code stride} separates the rows of the row-major original. */

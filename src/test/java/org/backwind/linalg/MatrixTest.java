@@ -95,6 +95,25 @@ class MatrixTest {
   }
 
   @Test
+  void copiesALargeTranspose() {
+    double[][] a = Dense.random(random, 2100, 130);
+    assertClose(view(a, true).copy(), a, 0);
+    assertClose(view(a, false).t().copy(), Dense.transpose(a), 0);
+  }
+
+  @Test
+  void multipliesASparseMatrixBySomeVectors() {
+    double[][] a = new double[90][200];
+    Arrays.stream(a)
+        .forEach(row -> random.ints(3, 0, 200).forEach(j -> row[j] = random.nextGaussian()));
+    double[][] vectors = Dense.random(random, 7, 200);
+    assertClose(
+        Products.times(SparseMatrix.of(view(a, false)), view(vectors, false)),
+        Dense.times(vectors, Dense.transpose(a)),
+        1e-14);
+  }
+
+  @Test
   void refusesWrongShapesAndFreedMemory() {
     Matrix a = Matrix.zeros(2, 3);
     assertThatIllegalArgumentException().isThrownBy(() -> Blas.gemm(1, a, a, 0, a));

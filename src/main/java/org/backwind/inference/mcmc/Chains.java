@@ -67,6 +67,11 @@ final class Chains {
     differentiate(current);
   }
 
+  /** Until the next {@link #pushWith}, the chains must not move. */
+  void dropForce() {
+    force = null;
+  }
+
   void evaluate(State state) {
     if (force == null) {
       gradients += count();

@@ -184,7 +184,9 @@ final class DenseMetric implements Metric {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    single = null;
+    full = null;
     factor.close();
     inverse.close();
   }

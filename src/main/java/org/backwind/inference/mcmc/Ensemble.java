@@ -76,6 +76,9 @@ final class Ensemble {
     }
     double[] sd = Arrays.stream(metric.variances()).map(Math::sqrt).toArray();
     for (double negligible : whole ? List.of(0.0) : List.of(NEGLIGIBLE, 0.0)) {
+      // Two forces at once would need more heap than the job was given.
+      force = null;
+      groups.forEach(Chains::dropForce);
       pushWith(new Force(density, positions(), sd, negligible));
       forceWhole = negligible == 0;
       if (accurate(metric)) {

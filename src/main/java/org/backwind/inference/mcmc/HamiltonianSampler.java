@@ -197,6 +197,7 @@ final class HamiltonianSampler implements Sampler {
    */
   private void refresh(Trace trace, boolean settled) {
     metric.close();
+    kernels = List.of();
     metric = structuralMetric(trace.sample(4 * Ensemble.CHAINS));
     if (settled && modes.size() == 1) {
       metric = Adaptation.correct(metric, trace);

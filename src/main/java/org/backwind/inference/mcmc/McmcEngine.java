@@ -96,18 +96,23 @@ public final class McmcEngine {
             .sum();
     return (long)
         (Double.BYTES
-            * (heap + 4 * m * n + metric + errors + roots + Ensemble.CHAINS * (200 * n + 40 * m)));
+            * (heap
+                + 3.5 * m * n
+                + metric
+                + errors
+                + roots
+                + Ensemble.CHAINS * (200 * n + 15 * m)));
   }
 
   /**
-   * The most doubles that the draws, their copies and the splines hold at once, with the panels of
-   * the sensitivity and the metric: two copies in doubles and, for the first, two in 16 bits.
+   * The most doubles that the heap holds at once: the draws and their copies, the splines, the
+   * chains' rows, and the panels of the metric and of the sensitivity, exact and rough.
    */
   public static double heapValues(Model model, Sampling sampling) {
     double perDraw = elements(model) + 20.0 * model.variables().size();
     double n = elements(model);
     double m = rows(model);
-    double panels = 2.5 * m * n + (Curvature.dense((int) n, (int) m) ? 2 * n * n : 0);
-    return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 400 * n + panels;
+    double panels = 3 * m * n + (Curvature.dense((int) n, (int) m) ? 2 * n * n : 0);
+    return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 400 * (n + m) + panels;
   }
 }

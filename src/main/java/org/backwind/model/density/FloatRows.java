@@ -83,10 +83,10 @@ final class FloatRows implements RoughRows {
     if (likelihood.sigma.inferred()) {
       groups.collect(bySigma, 1 / sigmaUnit, byInputs);
     }
-    if (!likelihood.hasSecond()) {
-      Arrays.fill(second, 0);
-    }
+    // The next product rewrites the rest. A NaN from a wild trajectory would stay here for ever.
     int m = likelihood.rows();
+    Arrays.fill(first, m, first.length, 0);
+    Arrays.fill(second, likelihood.hasSecond() ? m : 0, second.length, 0);
     likelihood.weight.addTo(byInputs, 0, IndependentNoise.byWeight(m, misfit, w));
     if (likelihood.degreesOfFreedom.inferred()) {
       likelihood.degreesOfFreedom.addTo(

@@ -10,7 +10,7 @@ import org.backwind.linalg.Workspace;
 
 /**
  * The likelihood's gradient, cheaply, near some points of the posterior. The sensitivity is held in
- * floats, without its slightest entries. It multiplies only the departure from the points' centre,
+ * 16 bits, without its slightest entries. It multiplies only the departure from the points' centre,
  * where the signal and the gradient are exact, so a large background costs no digits. Rows are in
  * units of their error sd, and inputs in units of how far they can move.
  */

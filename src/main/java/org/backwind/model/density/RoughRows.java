@@ -4,7 +4,7 @@ import org.backwind.model.ModelError;
 
 /** The part of a {@link RoughLikelihood} that goes row by row. It belongs to one thread. */
 interface RoughRows {
-  /** The zeros that follow the rows in each array, so that a vector may start at any row. */
+  /** The room that follows the rows in each array, so that a vector may start at any row. */
   int PADDING = 64;
 
   /**

@@ -174,7 +174,12 @@ class GradientTest {
           double[] sd = random.ints(n, 0, 2).mapToDouble(k -> k == 0 ? 0.02 : 0.1).toArray();
           double[][] force = new double[4][n];
           double[][] gradient = new double[4][n];
-          new Force(density, List.of(points), sd, 0).new Lanes(4).at(points, force);
+          Force.Lanes lanes = new Force(density, List.of(points), sd, 0).new Lanes(4);
+          // A trajectory that blew up must leave nothing behind.
+          double[][] wild = new double[4][n];
+          Arrays.stream(wild).forEach(point -> Arrays.fill(point, Double.NaN));
+          lanes.at(wild, force);
+          lanes.at(points, force);
           new DensityEvaluator(density, 4).evaluate(points, null, gradient);
           for (int k = 0; k < 4; k++) {
             double size = Math.sqrt(Vectors.dot(gradient[k], gradient[k]));
