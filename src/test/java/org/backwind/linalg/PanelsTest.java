@@ -120,9 +120,9 @@ class PanelsTest {
           // The columns' sums of squares are 64 times 1, 0.01, 0.0001 and 0.000001.
           Matrix matrix = Matrix.zeros(64, 4);
           IntStream.range(0, 64).forEach(i -> matrix.putRow(i, new double[] {1, .1, .01, .001}));
-          assertThat(Panels.inFloats(matrix, 0.0001).entries()).isEqualTo(3 * 64);
-          assertThat(Panels.inFloats(matrix, 0.0064).entries()).isEqualTo(3 * 64);
-          assertThat(Panels.inFloats(matrix, 0.0065).entries()).isEqualTo(2 * 64);
+          assertThat(Panels.inFloats(matrix, 0.0001).entries()).isEqualTo(3 * 64L);
+          assertThat(Panels.inFloats(matrix, 0.0064).entries()).isEqualTo(3 * 64L);
+          assertThat(Panels.inFloats(matrix, 0.0065).entries()).isEqualTo(2 * 64L);
         });
   }
 }
