@@ -84,7 +84,7 @@ class PanelsTest {
     Workspace.run(
         () -> {
           int n = 40;
-          Matrix matrix = Matrix.of(n, n, new Random(1).doubles(n * n, -1, 1).toArray());
+          Matrix matrix = Matrix.of(n, n, new Random(1).doubles((long) n * n, -1, 1).toArray());
           Panels<float[]>.Multiplier products = Panels.inFloats(matrix, 0).new Multiplier(n);
           double[][] unit = new double[n][n];
           float[][] unitFloats = new float[n][n];
