@@ -61,6 +61,16 @@ class ClassicMistakesTest {
         Arrays.stream(values).map(v -> v * factor).toArray(), ROWS, values.length / ROWS);
   }
 
+  @Test
+  void aSteadyBackgroundWhoseLastDigitsFollowTheWeatherIsAccepted() {
+    for (int i = 0; i < ROWS; i++) {
+      double signal = Arrays.stream(flux, i * REGIONS, (i + 1) * REGIONS).sum();
+      boundary[i] = 1900 + 1e-9 * signal;
+      values[i] = 1900 + 1.5 * signal + 3 * random.nextGaussian();
+    }
+    assertThat(TestJobs.read(job(LOGNORMAL, ""), files(1, 1, 1)).model().variables()).hasSize(3);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "1, 1e-12, 1, /sensitivity/boundary, multiplied by 1e12",

@@ -31,6 +31,12 @@ final class Variation {
   /** A minor source shares its pattern with the major ones, so only this much counts for it. */
   private static final double ABSURDLY_FAINT = 1e5;
 
+  /**
+   * In its right units, a term is at most this many times the values. The last digits of a steady
+   * background can follow the weather, at a slope that no change of units would explain.
+   */
+  private static final double ROOM = 100;
+
   /** A correlation of this many standard errors is no accident. */
   private static final double CLEAR_PATTERN = 3.5;
 
@@ -101,6 +107,7 @@ final class Variation {
     boolean faint =
         line.correlation() * Math.sqrt(y.length) > CLEAR_PATTERN
             && line.slope() > factor
+            && line.slope() * size(signal) < ROOM * size(y)
             && line.slope() * size(signal)
                 > factor / WIDE * (size(signal) + reach(far.get(), terms));
     if (faint) {
