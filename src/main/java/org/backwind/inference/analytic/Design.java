@@ -13,6 +13,7 @@ import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Products;
 import org.backwind.linalg.SparseMatrix;
 import org.backwind.linalg.SparseRow;
+import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
 import org.backwind.model.Observations;
@@ -61,7 +62,7 @@ public record Design(List<Term> terms, int[] picks, double[] known, int width)
       Affine varying = new Affine(new double[offset.size()], offset.slope());
       terms.add(Term.of(SparseMatrix.selector(elements, offset.size()), varying));
     }
-    double[] known = Arrays.stream(elements).mapToDouble(k -> offset.constant()[k]).toArray();
+    double[] known = Vectors.pick(offset.constant(), elements);
     return new Design(terms, rows, known, layout.size());
   }
 

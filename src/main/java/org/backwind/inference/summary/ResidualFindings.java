@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.statistics.distribution.ChiSquaredDistribution;
 import org.apache.commons.statistics.distribution.NormalDistribution;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.ErrorModel;
 import org.backwind.model.ModelError;
 import org.backwind.model.Observations;
@@ -121,7 +122,7 @@ final class ResidualFindings {
     sites.forEach(
         (name, siteRows) -> {
           String site = named ? name : null;
-          double[] z = pick(scores, siteRows);
+          double[] z = Vectors.pick(scores, siteRows);
           if (sites.size() > 1) {
             checkSize(site, new Misfit(squares(z), z.length), sites.size());
           }
@@ -178,10 +179,6 @@ final class ResidualFindings {
 
   private static String at(@Nullable String site) {
     return site == null ? "" : " at " + site;
-  }
-
-  private static double[] pick(double[] values, int[] rows) {
-    return Arrays.stream(rows).mapToDouble(row -> values[row]).toArray();
   }
 
   private static double squares(double[] values) {

@@ -9,6 +9,7 @@ import org.backwind.arrays.DataArray;
 import org.backwind.arrays.MatrixArray;
 import org.backwind.job.document.Field;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +83,7 @@ public record JobArray(Field field, DataArray data, List<Axis> axes, @Nullable S
   }
 
   public static double[] pick(double[] values, int @Nullable [] order) {
-    return order == null ? values : Arrays.stream(order).mapToDouble(i -> values[i]).toArray();
+    return order == null ? values : Vectors.pick(values, order);
   }
 
   public static String[] pick(String[] values, int @Nullable [] order) {

@@ -12,6 +12,7 @@ import org.backwind.job.array.Frame;
 import org.backwind.job.array.JobArray;
 import org.backwind.job.document.Field;
 import org.backwind.linalg.MatrixSource;
+import org.backwind.linalg.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +75,7 @@ final class MapStack {
   double[] map(int index) {
     double[] stored = new double[maps.columns()];
     maps.read(index, 1, stored);
-    return Arrays.stream(positions).mapToDouble(position -> stored[position]).toArray();
+    return Vectors.pick(stored, positions);
   }
 
   /** The axes of latitude and longitude: by name, or else by length, latitude first if both fit. */

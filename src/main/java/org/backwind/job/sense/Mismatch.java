@@ -9,6 +9,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.backwind.job.document.Field;
 import org.backwind.job.sense.PriorSignal.Part;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +63,7 @@ public final class Mismatch {
     this.model = model;
     this.observations = observations;
     this.rows = rows;
-    y = Arrays.stream(rows).mapToDouble(row -> observations.values()[row]).toArray();
+    y = Vectors.pick(observations.values(), rows);
     observed = typical(i -> y[i]);
     near = new PriorSignal(model, observations, rows, ONE_SD);
     parts = near.parts();

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.backwind.job.sense.Extents.Extent;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.ErrorModel;
 import org.backwind.model.Model;
 import org.backwind.model.ModelError;
@@ -45,7 +46,7 @@ final class PriorSignal {
     int[] at = Arrays.stream(rows).map(observations.offset()::element).toArray();
     parts.add(
         new Part(
-            Arrays.stream(at).mapToDouble(i -> offset.centre()[i]).toArray(),
+            Vectors.pick(offset.centre(), at),
             Arrays.stream(at).mapToDouble(i -> offset.centre()[i] - offset.low()[i]).toArray(),
             Arrays.stream(at).mapToDouble(i -> offset.high()[i] - offset.centre()[i]).toArray()));
   }

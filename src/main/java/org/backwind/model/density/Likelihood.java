@@ -13,6 +13,7 @@ import org.backwind.linalg.Products;
 import org.backwind.linalg.RowBlocks;
 import org.backwind.linalg.RowOrder;
 import org.backwind.linalg.SparseMatrix;
+import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.ErrorModel;
 import org.backwind.model.Layout;
@@ -94,7 +95,7 @@ public final class Likelihood {
     ErrorModel errors = observations.errors();
     ModelError modelError = errors.modelError();
     scale = modelError == null ? ModelError.Scale.CONSTANT : modelError.scale();
-    data = Arrays.stream(rows).mapToDouble(row -> observations.values()[row]).toArray();
+    data = Vectors.pick(observations.values(), rows);
 
     List<Observations.Term> terms = new ArrayList<>(observations.terms());
     PerRow offset = observations.offset();
@@ -196,7 +197,11 @@ public final class Likelihood {
 
   /** The residuals at one point. */
   Residuals residuals(double[] inputs) {
-    double[][] signal = signalsAt(inputs);
+    return residuals(inputs, signalsAt(inputs));
+  }
+
+  /** The same, from its signals. */
+  Residuals residuals(double[] inputs, double[][] signal) {
     Residuals residuals = new Residuals(this);
     residuals.set(inputs, signal[0], signal[1]);
     return residuals;

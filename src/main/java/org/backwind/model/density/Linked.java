@@ -55,21 +55,18 @@ final class Linked extends Expression {
 
       @Override
       public void backward() {
-        pullBack(slots, slopes, bends);
+
+        for (int lane = 0; lane < slots.lanes(); lane++) {
+          double[] adjoint = slots.adjoint()[lane];
+          double[] into = slots.argument(0).adjoint()[lane];
+          double[] slope = slopes[lane];
+          double[] bend = bends[lane];
+          double bySum = adjoint[into.length];
+          for (int i = 0; i < into.length; i++) {
+            into[i] += adjoint[i] * slope[i] + bySum * bend[i];
+          }
+        }
       }
     };
-  }
-
-  private static void pullBack(Slots slots, double[][] slopes, double[][] bends) {
-    for (int lane = 0; lane < slots.lanes(); lane++) {
-      double[] adjoint = slots.adjoint()[lane];
-      double[] into = slots.argument(0).adjoint()[lane];
-      double[] slope = slopes[lane];
-      double[] bend = bends[lane];
-      double bySum = adjoint[into.length];
-      for (int i = 0; i < into.length; i++) {
-        into[i] += adjoint[i] * slope[i] + bySum * bend[i];
-      }
-    }
   }
 }

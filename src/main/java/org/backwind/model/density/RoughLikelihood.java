@@ -35,8 +35,7 @@ final class RoughLikelihood {
     this.likelihood = likelihood;
     centre = Vectors.mean(inputs);
     centreSignals = likelihood.signalsAt(centre);
-    centreResiduals = new Residuals(likelihood);
-    centreResiduals.set(centre, centreSignals[0], centreSignals[1]);
+    centreResiduals = likelihood.residuals(centre, centreSignals);
     sd = centreResiduals.noise.innovationSd(centreResiduals.modelVariance, centreResiduals.shared);
     try (Matrix whitened = likelihood.sensitivity.copy()) {
       whitened.scaleRows(Arrays.stream(sd).map(s -> 1 / s).toArray());

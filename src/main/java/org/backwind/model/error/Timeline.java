@@ -3,6 +3,7 @@ package org.backwind.model.error;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.IntStream;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.ModelError;
 
 /** When each row was observed, and in which series. */
@@ -12,7 +13,7 @@ final class Timeline {
 
   Timeline(ModelError.Persistence persistence, int[] rows) {
     series = Arrays.stream(rows).map(i -> persistence.series()[i]).toArray();
-    hours = Arrays.stream(rows).mapToDouble(i -> persistence.hours()[i]).toArray();
+    hours = Vectors.pick(persistence.hours(), rows);
   }
 
   /** The rows by series, then by time. */
