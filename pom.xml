@@ -134,6 +134,10 @@
           <groupId>commons-net</groupId>
           <artifactId>commons-net</artifactId>
         </exclusion>
+        <exclusion>
+          <groupId>com.github.oshi</groupId>
+          <artifactId>oshi-core</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -158,6 +162,11 @@
       <artifactId>openblas</artifactId>
       <version>${openblas.version}</version>
       <classifier>${native.platform}</classifier>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.18.1</version>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>

@@ -1,5 +1,7 @@
 package org.backwind.linalg;
 
+import com.sun.jna.Function;
+import com.sun.jna.Platform;
 import java.util.SplittableRandom;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.openblas.global.openblas;
@@ -13,6 +15,9 @@ public final class Linalg {
 
   /** Some builds of OpenBLAS factor wrongly, with no error, from about 50 rows upward. */
   private static final int CHECK_SIZE = 200;
+
+  private static final long HUGE_PAGE = 1 << 21;
+  private static final int MADV_HUGEPAGE = 14;
 
   private static final String VECTORS = "jdk.incubator.vector";
 
@@ -63,7 +68,14 @@ public final class Linalg {
 
   /** Memory that is not zeroed, which ND4J's buffers would be, on one thread. */
   static Pointer allocate(long bytes) {
-    return Nd4j.getMemoryManager().allocate(bytes, MemoryKind.HOST, false);
+    Pointer memory = Nd4j.getMemoryManager().allocate(bytes, MemoryKind.HOST, false);
+    if (bytes >= 2 * HUGE_PAGE && Platform.isLinux()) {
+      // As NumPy does. A huge page takes one fault in place of 512, and a refusal does no harm.
+      long first = (memory.address() + HUGE_PAGE - 1) & -HUGE_PAGE;
+      Object[] arguments = {first, (memory.address() + bytes - first) & -HUGE_PAGE, MADV_HUGEPAGE};
+      Function.getFunction(Platform.C_LIBRARY_NAME, "madvise").invokeInt(arguments);
+    }
+    return memory;
   }
 
   static void release(Pointer memory) {

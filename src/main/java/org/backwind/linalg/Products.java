@@ -1,5 +1,7 @@
 package org.backwind.linalg;
 
+import java.util.stream.IntStream;
+
 /** Products of a source, sparse or streamed, with a batch of vectors that are held as rows. */
 public final class Products {
   private static final int BLOCK_VALUES = 1 << 20;
@@ -71,14 +73,17 @@ public final class Products {
             in[v - from] = vectors.getRow(v);
           }
           // A row stays in cache while all the vectors meet it.
-          for (int i = 0; i < a.rows(); i++) {
-            if (transposed) {
+          if (transposed) {
+            for (int i = 0; i < a.rows(); i++) {
               for (int v = 0; v < in.length; v++) {
                 a.addRow(i, in[v][i], out[v]);
               }
-            } else {
-              a.dots(i, in, out);
             }
+          } else {
+            Parallel.forRanges(
+                a.rows(),
+                Math.max(1, Tiled.pieces(a.rows(), 1 + a.entries() / BLOCK_VALUES)),
+                (top, bottom) -> IntStream.range(top, bottom).forEach(i -> a.dots(i, in, out)));
           }
           for (int v = from; v < to; v++) {
             result.putRow(v, out[v - from]);
