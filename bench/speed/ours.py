@@ -17,6 +17,7 @@ from speed import generate
 from speed.measures import describe_draws, peak_memory
 from speed.problem import Problem
 
+_WARM_SECONDS = 30
 _COMPILING_SECONDS = 6
 _LONG_SECONDS = 20
 _SEEDS = 5
@@ -39,11 +40,19 @@ class Backwind:
 
         return dict(map_files(problem.job, upload)) | {"sampling": {"seed": self.seed, **sampling}}
 
-    def _warm_up(self) -> None:
+    def _warm_up(self, seconds: float) -> None:
         """Lets the JVM compile both engines, on other problems than those measured."""
-        for name in generate.SMALL:
-            for seed in (1001, 1002):
-                self.solve(self.job(generate.problem(name, seed)))
+        start = time.perf_counter()
+        jobs = [
+            self.job(generate.problem(name, seed))
+            for name in generate.SMALL
+            for seed in (1001, 1002)
+        ]
+        for seed in count():
+            for job in jobs:
+                self.solve(job | {"sampling": {"seed": seed}})
+            if time.perf_counter() - start > seconds:
+                return
 
     def solve(self, job: dict[str, Any]) -> backwind.Result:
         return self.client.submit(job).result(allow_unconverged=True)
@@ -58,7 +67,7 @@ class Backwind:
 
     def measure(self, problem: Problem) -> dict[str, Any]:
         if not self._solved:
-            self._warm_up()
+            self._warm_up(0 if problem.name in generate.SMALL else _WARM_SECONDS)
         first = problem.name.removesuffix(generate.AGAIN)
         if first != problem.name and first not in self._solved:
             self.solve(self.job(generate.problem(first, self.seed)))
