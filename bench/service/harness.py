@@ -118,7 +118,6 @@ class Site:
     def worker(self, **settings: str) -> Node:
         """Tuned to start quickly, since these are killed often."""
         return self.node(
-            "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
             "-Xmx512m",
             SPRING_DATASOURCE_URL=f"jdbc:postgresql://127.0.0.1:{self.postmaster()[3]}/postgres",

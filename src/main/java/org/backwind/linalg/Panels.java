@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 /**
  * A matrix B that is laid out, in the heap, for many products with a few vectors (lanes) at a time.
  * It is held as {@link Strips} both ways round, so that products with B and with Bᵀ both skip its
- * zeros. OpenBLAS cannot skip them, and takes twice as long over such thin products.
+ * zeros. BLAS can neither skip them nor read entries that are narrower than its sums.
  *
  * @param <A> the type of array that holds a product
  */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class DenseMetric implements Metric {
   /**
    * Up to this sum of the ratios of marginal to conditional variance, rounding S to 16 bits moves
-   * the whitened precision by under 2%.
+   * the whitened precision by about 2% at most.
    */
   private static final double ROUGH_COLLINEARITY = 1e6;
 
