@@ -2,9 +2,14 @@ package org.backwind.inference.mcmc;
 
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
@@ -28,47 +33,92 @@ final class Ascent {
   private final Matrix scratch;
   private final int n;
 
+  /** The coordinates whose links are not lines. */
+  private final int[] curved;
+
   Ascent(JointDensity density, int lanes) {
     evaluator = new DensityEvaluator(density, lanes);
     n = density.dimension();
+    curved = IntStream.range(0, n).filter(i -> !density.linear(i)).toArray();
     scratch = Matrix.zeros(lanes, n);
   }
 
+  /** Shares some climbs among the groups that the chains will have. */
+  static List<Peak> inGroups(
+      JointDensity density,
+      List<double[]> starts,
+      BiFunction<Ascent, List<double[]>, List<Peak>> climb) {
+    int lanes = Ensemble.groupSize(density);
+    Peak[] peaks = new Peak[starts.size()];
+    Parallel.forRanges(
+        starts.size(),
+        starts.size() * lanes / Ensemble.CHAINS,
+        (from, to) -> {
+          List<Peak> found = climb.apply(new Ascent(density, lanes), starts.subList(from, to));
+          System.arraycopy(found.toArray(), 0, peaks, from, to - from);
+        });
+    return Arrays.asList(peaks);
+  }
+
   /**
+   * @param evaluations the most that one climb may take
    * @param abandon tells a position and height from which climbing on would show nothing new
    */
   List<Peak> climb(List<double[]> starts, Metric metric, int evaluations, Predicate<Peak> abandon) {
+    // Laying the metric out pays only for many climbs.
+    Metric.Lanes lanes = evaluator.lanes() > 1 ? metric.lanes(scratch) : metric.plainLanes(scratch);
+    return climb(starts, lanes, evaluations, abandon);
+  }
+
+  /** Climbs with the identity as the metric, leaving some coordinates alone. */
+  List<Peak> unscaled(List<double[]> starts, BitSet held, int evaluations) {
+    BiConsumer<double[][], double[][]> free =
+        (from, to) -> {
+          for (int lane = 0; lane < from.length; lane++) {
+            double[] into = to[lane];
+            Vectors.copy(from[lane], into);
+            held.stream().forEach(i -> into[i] = 0);
+          }
+        };
+    return climb(starts, new Metric.Lanes(free, free), evaluations, peak -> false);
+  }
+
+  /** A lane whose climb has ended takes the next start. There must be a start for each lane. */
+  private List<Peak> climb(
+      List<double[]> starts, Metric.Lanes metric, int evaluations, Predicate<Peak> abandon) {
     int count = evaluator.lanes();
-    double[][] trial = starts.stream().map(double[]::clone).toArray(double[][]::new);
+    List<Climber> all = starts.stream().map(Climber::new).toList();
+    Climber[] climbers = all.subList(0, count).toArray(Climber[]::new);
+    Iterator<Climber> waiting = all.listIterator(count);
+    double[][] trial = new double[count][n];
     double[][] gradient = new double[count][n];
     double[][] direction = new double[count][n];
     double[][] step = new double[count][n];
     double[] height = new double[count];
-    // Laying the metric out pays only for many climbs.
-    Metric.Lanes lanes = count > 1 ? metric.lanes(scratch) : metric.plainLanes(scratch);
-    Climber[] climbers = new Climber[count];
-    Arrays.setAll(climbers, lane -> new Climber(starts.get(lane)));
-    for (int round = 0; round < evaluations; round++) {
+    while (true) {
       Parallel.checkCancelled();
+      for (int lane = 0; lane < count; lane++) {
+        climbers[lane].propose(step[lane], trial[lane]);
+      }
       evaluator.evaluate(trial, height, gradient);
-      lanes.pull().accept(gradient, gradient);
+      metric.pull().accept(gradient, gradient);
       for (int lane = 0; lane < count; lane++) {
         Climber climber = climbers[lane];
         if (!climber.done) {
           climber.judge(trial[lane], height[lane], gradient[lane]);
-          climber.done |= round % 4 == 3 && abandon.test(climber.peak());
+          int made = ++climber.evaluations;
+          climber.done |= made == evaluations || (made % 4 == 0 && abandon.test(climber.peak()));
         }
-        direction[lane] = climber.direction;
+        if (climber.done && waiting.hasNext()) {
+          climbers[lane] = waiting.next();
+        }
+        direction[lane] = climbers[lane].direction;
       }
       if (Arrays.stream(climbers).allMatch(climber -> climber.done)) {
-        break;
+        return all.stream().map(Climber::peak).toList();
       }
-      lanes.colour().accept(direction, step);
-      for (int lane = 0; lane < count; lane++) {
-        climbers[lane].propose(step[lane], trial[lane]);
-      }
+      metric.colour().accept(direction, step);
     }
-    return Arrays.stream(climbers).map(Climber::peak).toList();
   }
 
   private record Secant(double[] step, double[] change, double curvature) {}
@@ -84,6 +134,7 @@ final class Ascent {
     /** The farthest that a coordinate with a curved link may move in one step. */
     private double reach = 1;
 
+    private int evaluations;
     private boolean done;
     private boolean reached;
 
@@ -141,10 +192,8 @@ final class Ascent {
     }
 
     void propose(double[] step, double[] trial) {
-      for (int i = 0; i < n; i++) {
-        if (!evaluator.density().linear(i)) {
-          length = Math.min(length, reach / Math.abs(step[i]));
-        }
+      for (int i : curved) {
+        length = Math.min(length, reach / Math.abs(step[i]));
       }
       Vectors.copy(position, trial);
       Vectors.addScaled(done ? 0 : length, step, trial);

@@ -103,7 +103,7 @@ final class HamiltonianSampler implements Sampler {
         kernels.get(group).transition(Math.min(step, length / steps), steps, retry, probe);
     // In many dimensions such a jump is dear and is seldom accepted.
     if (modes.size() > 1 && chains.random.uniform() < Math.max(0.2, 30.0 / density.dimension())) {
-      Jumps.betweenModes(chains, modes);
+      tally.jumped = Jumps.betweenModes(chains, modes);
     }
     Jumps.along(chains, axes, Math.min(2 * axes.size(), Math.max(2, (int) (duration / step / 3))));
     return tally;
@@ -199,7 +199,8 @@ final class HamiltonianSampler implements Sampler {
     metric.close();
     kernels = List.of();
     metric = structuralMetric(trace.sample(4 * Ensemble.CHAINS));
-    if (settled && modes.size() == 1) {
+    // While jumps carry the chains between modes, trajectories need not be stretched across them.
+    if (settled && !trace.jumped()) {
       metric = Adaptation.correct(metric, trace);
     }
     prepareKernels();

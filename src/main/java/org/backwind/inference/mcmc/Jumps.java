@@ -1,6 +1,7 @@
 package org.backwind.inference.mcmc;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 
@@ -15,8 +16,10 @@ final class Jumps {
    * Carries each chain to the matching point of another mode: u′ = m′ ± S′ S⁻¹ (u − m). The sign is
    * for modes that mirror each other, as those against opposite walls do. The move back exists only
    * if that point is nearest to the new mode.
+   *
+   * @return how many chains moved
    */
-  static void betweenModes(Chains chains, List<Mode> modes) {
+  static long betweenModes(Chains chains, List<Mode> modes) {
     double[] logCorrection = new double[chains.count()];
     for (int chain = 0; chain < chains.count(); chain++) {
       double[] position = chains.current.position[chain];
@@ -37,9 +40,7 @@ final class Jumps {
               : Double.NEGATIVE_INFINITY;
     }
     chains.evaluate(chains.proposed);
-    for (int chain = 0; chain < chains.count(); chain++) {
-      chains.test(chain, logCorrection[chain]);
-    }
+    return IntStream.range(0, chains.count()).filter(c -> chains.test(c, logCorrection[c])).count();
   }
 
   /**

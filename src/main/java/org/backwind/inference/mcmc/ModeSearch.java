@@ -6,9 +6,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.DensityEvaluator;
 import org.backwind.model.density.JointDensity;
@@ -86,25 +84,15 @@ final class ModeSearch {
     // A squared whitened distance, well inside the mode's own draws, at which two points count as
     // one.
     double near = Math.max(1, density.dimension() / 20.0);
-    int lanes = Ensemble.groupSize(density);
-    Ascent.Peak[] peaks = new Ascent.Peak[starts.size()];
-    Parallel.forEach(
-        starts.size() / lanes,
-        batch -> {
-          List<Ascent.Peak> found =
-              new Ascent(density, lanes)
-                  .climb(
-                      starts.subList(batch * lanes, (batch + 1) * lanes),
-                      first.metric(),
-                      STEPS_FROM_AFAR,
-                      p -> clock.expired() || first.distance(p.position()) < near);
-          IntStream.range(0, lanes).forEach(lane -> peaks[batch * lanes + lane] = found.get(lane));
-        });
+    Predicate<Ascent.Peak> home = p -> clock.expired() || first.distance(p.position()) < near;
+    List<Ascent.Peak> peaks =
+        Ascent.inGroups(
+            density, starts, (own, some) -> own.climb(some, first.metric(), STEPS_FROM_AFAR, home));
     List<Mode> modes = new ArrayList<>(List.of(first));
     Predicate<double[]> known =
         point -> modes.stream().anyMatch(mode -> mode.distance(point) < near);
     List<Ascent.Peak> tried = new ArrayList<>();
-    Arrays.sort(peaks, Comparator.comparingDouble(peak -> -peak.logDensity()));
+    peaks.sort(Comparator.comparingDouble(peak -> -peak.logDensity()));
     for (Ascent.Peak peak : peaks) {
       // A low mode can still hold the mass if it is wide, by up to a few e-folds in each dimension.
       boolean promising =

@@ -1,6 +1,5 @@
 package org.backwind.inference.mcmc;
 
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -17,15 +16,10 @@ import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
 import org.backwind.model.density.Space;
 import org.backwind.model.density.Tuning;
-import org.backwind.model.distribution.Family;
 
 /** Where sampling starts: coordinates that are tuned to the posterior, and its modes in them. */
 record Start(JointDensity density, List<Mode> modes) {
-  /** Dispersed starts: more where the sensitivity has few entries. */
-  private static final int FEW_STARTS = 16;
 
-  private static final int MANY_STARTS = 64;
-  private static final double FEW_ENTRIES = 2e4;
   private static final int MOST_CENTRINGS = 12;
 
   /** The distance from a bound, in the data's sds, within which the posterior feels it. */
@@ -56,7 +50,7 @@ record Start(JointDensity density, List<Mode> modes) {
     }
     ModeSearch search = new ModeSearch(density, density.parents(true), clock);
     Mode best = search.climb(position, 0.5 + 0.01 * n);
-    return new Start(density, search.explore(best, dispersed(rough, density, best, random)));
+    return new Start(density, search.explore(best, Dispersal.starts(rough, density, best, random)));
   }
 
   private static Tuning tuning(JointDensity density, Mode mode) {
@@ -106,35 +100,5 @@ record Start(JointDensity density, List<Mode> modes) {
       }
     }
     return dataSd;
-  }
-
-  /**
-   * Draws from the priors, some of them much wider. A flat variable is spread about the mode
-   * instead.
-   */
-  private static List<double[]> dispersed(
-      JointDensity rough, JointDensity density, Mode best, Randomness random) {
-    int n = density.dimension();
-    Likelihood likelihood = density.likelihood();
-    boolean cheap = (double) n * (likelihood == null ? n : likelihood.rows()) < FEW_ENTRIES;
-    List<double[]> draws = new ArrayList<>();
-    for (int k = 0; k < (cheap ? MANY_STARTS : FEW_STARTS); k++) {
-      draws.add(random.normals(n));
-      Vectors.scale(1 + (k % 4) * Math.min(1, 3 / Math.sqrt(n)), draws.get(k));
-    }
-    List<double[]> starts = Points.move(rough, density, draws);
-    double[] variances = best.metric().variances();
-    for (int i = 0; i < n; i++) {
-      if (density.space().continuous().owner(i).prior().family() == Family.FLAT
-          && density.linear(i)) {
-        for (double[] start : starts) {
-          double fromZero = random.uniform() < 0.5 ? 0 : Math.abs(start[i] - best.position()[i]);
-          start[i] =
-              best.position()[i]
-                  + 2 * Math.max(10 * Math.sqrt(variances[i]), fromZero) * random.normal();
-        }
-      }
-    }
-    return starts;
   }
 }

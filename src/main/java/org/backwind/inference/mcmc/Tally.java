@@ -10,6 +10,9 @@ final class Tally {
 
   long divergent;
 
+  /** Accepted jumps between modes. */
+  long jumped;
+
   /** Those that ended behind a wall, which says nothing about the step size. */
   long walled;
 
@@ -21,6 +24,7 @@ final class Tally {
     accepted += other.accepted;
     retried += other.retried;
     divergent += other.divergent;
+    jumped += other.jumped;
     walled += other.walled;
     acceptance += other.acceptance;
   }

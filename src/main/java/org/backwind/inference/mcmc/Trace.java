@@ -47,6 +47,11 @@ final class Trace {
     return all;
   }
 
+  /** Whether any chain jumped between modes. */
+  boolean jumped() {
+    return tally().jumped > 0;
+  }
+
   double walledShare() {
     return tally().walled / (double) tally().transitions;
   }

@@ -1,0 +1,80 @@
+package org.backwind.inference.mcmc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.backwind.inference.Monitor;
+import org.backwind.job.TestJobs;
+import org.backwind.linalg.Workspace;
+import org.backwind.model.Model;
+import org.backwind.model.density.Space;
+import org.junit.jupiter.api.Test;
+
+/** The search for modes, on problems that are too large for it to be cheap. */
+class StartTest {
+  private static final int ROWS = 300;
+  private static final int REGIONS = 100;
+
+  @Test
+  void findsBothSitesOfASourceThatTheFootprintsCannotTellApart() {
+    double[][] sensitivity = footprints();
+    Arrays.stream(sensitivity).forEach(row -> row[1] = row[0]);
+    Model model = model(sensitivity, 30, "lognormal", "");
+    for (int seed = 0; seed < 8; seed++) {
+      assertThat(firstFluxAtModes(model, seed))
+          .anyMatch(flux -> flux < 2)
+          .anyMatch(flux -> flux > 28);
+    }
+  }
+
+  @Test
+  void findsEveryRootOfANonlinearCondition() {
+    double[][] sensitivity = footprints();
+    Arrays.stream(sensitivity).forEach(row -> row[0] = 0);
+    String roots = "(flux[0] + 0.5) * (flux[0] - 0.5) * (flux[0] - 1.2) * (flux[0] - 2.5)";
+    Model model = model(sensitivity, 1, "normal", "'0 ~ normal(" + roots + ", 0.05)'");
+    for (int seed = 0; seed < 8; seed++) {
+      assertThat(firstFluxAtModes(model, seed).stream().map(flux -> Math.round(10 * flux)))
+          .containsExactlyInAnyOrder(-5L, 5L, 12L, 25L);
+    }
+  }
+
+  private static double[][] footprints() {
+    Random random = new Random(1);
+    return Stream.generate(() -> random.doubles(REGIONS).map(u -> Math.pow(u, 6)).toArray())
+        .limit(ROWS)
+        .toArray(double[][]::new);
+  }
+
+  /** Every flux but the first is truly 1. */
+  private static Model model(double[][] sensitivity, double first, String prior, String condition) {
+    Random random = new Random(2);
+    double[] values =
+        Arrays.stream(sensitivity)
+            .mapToDouble(
+                row -> random.nextGaussian(Arrays.stream(row).sum() + (first - 1) * row[0], 0.05))
+            .toArray();
+    return TestJobs.read(
+            """
+            {priors: {flux: {distribution: '%s', mean: 1, sd: 1}}, sensitivity: {flux: %s},
+             observations: {values: %s, sd: 0.05}, conditions: [%s]}"""
+                .formatted(
+                    prior, Arrays.deepToString(sensitivity), Arrays.toString(values), condition))
+        .model();
+  }
+
+  private static List<Double> firstFluxAtModes(Model model, int seed) {
+    return Workspace.scoped(
+        () -> {
+          Start start =
+              Start.find(new Space(model), new Randomness(seed), new Clock(600, Monitor.NONE));
+          return Points.values(start.density(), start.modes().stream().map(Mode::position).toList())
+              .stream()
+              .map(point -> point.get("flux")[0])
+              .toList();
+        });
+  }
+}
