@@ -1,11 +1,8 @@
 package org.backwind.linalg;
 
-import com.sun.jna.Function;
-import com.sun.jna.Platform;
 import java.util.SplittableRandom;
-import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.openblas.global.openblas;
-import org.nd4j.linalg.api.memory.enums.MemoryKind;
+import org.nd4j.linalg.api.memory.MemoryManager;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Loads the native libraries. */
@@ -16,32 +13,11 @@ public final class Linalg {
   /** Some builds of OpenBLAS factor wrongly, with no error, from about 50 rows upward. */
   private static final int CHECK_SIZE = 200;
 
-  private static final long HUGE_PAGE = 1 << 21;
-  private static final int MADV_HUGEPAGE = 14;
-
-  private static final String VECTORS = "jdk.incubator.vector";
-
   static {
     // ND4J sets a thread count of its own as it starts, so it must start first.
     Nd4j.getBlasWrapper();
     openblas.blas_set_num_threads(1);
-    loadVectors();
-  }
-
-  /**
-   * The Vector API needs {@code --add-modules}, which a jar's manifest cannot give. The manifest
-   * can export the method by which the JVM loads its own modules late, so the jar needs no flag.
-   */
-  private static void loadVectors() {
-    if (ModuleLayer.boot().findModule(VECTORS).isEmpty()) {
-      try {
-        Class.forName("jdk.internal.module.Modules")
-            .getMethod("loadModule", String.class)
-            .invoke(null, VECTORS);
-      } catch (ReflectiveOperationException e) {
-        throw new IllegalStateException("Start Java with --add-modules " + VECTORS, e);
-      }
-    }
+    VectorApi.load();
   }
 
   private Linalg() {}
@@ -66,19 +42,8 @@ public final class Linalg {
     }
   }
 
-  /** Memory that is not zeroed, which ND4J's buffers would be, on one thread. */
-  static Pointer allocate(long bytes) {
-    Pointer memory = Nd4j.getMemoryManager().allocate(bytes, MemoryKind.HOST, false);
-    if (bytes >= 2 * HUGE_PAGE && Platform.isLinux()) {
-      // As NumPy does. A huge page takes one fault in place of 512, and a refusal does no harm.
-      long first = (memory.address() + HUGE_PAGE - 1) & -HUGE_PAGE;
-      Object[] arguments = {first, (memory.address() + bytes - first) & -HUGE_PAGE, MADV_HUGEPAGE};
-      Function.getFunction(Platform.C_LIBRARY_NAME, "madvise").invokeInt(arguments);
-    }
-    return memory;
-  }
-
-  static void release(Pointer memory) {
-    Nd4j.getMemoryManager().release(memory, MemoryKind.HOST);
+  /** Loads the libraries if they are not loaded yet. */
+  static MemoryManager memory() {
+    return Nd4j.getMemoryManager();
   }
 }

@@ -42,14 +42,12 @@ public final class Panels<A> {
     int[] rowOrder = IntStream.range(0, rows).toArray();
     double[][] sizes = Strips.sizes(b, rowOrder, kernel.height());
     plain = new Strips<>(kernel, b, rowOrder, sizes, negligible);
-    try (Matrix bySize = Matrix.zeros(sizes.length, b.columns());
+    try (Matrix byColumn = Matrix.zeros(b.columns(), sizes.length);
         Matrix turned = b.t().copy()) {
       for (int s = 0; s < sizes.length; s++) {
-        bySize.putRow(s, Arrays.stream(sizes[s]).map(Math::sqrt).toArray());
+        byColumn.t().putRow(s, Arrays.stream(sizes[s]).map(Math::sqrt).toArray());
       }
-      try (Matrix byColumn = bySize.t().copy()) {
-        columnOrder = RowOrder.arrange(byColumn, new int[b.columns()]);
-      }
+      columnOrder = RowOrder.arrange(byColumn, new int[b.columns()]);
       double[][] turnedSizes = Strips.sizes(turned, columnOrder, kernel.height());
       transposed = new Strips<>(kernel, turned, columnOrder, turnedSizes, negligible);
     }

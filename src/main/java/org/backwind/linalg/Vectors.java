@@ -118,7 +118,11 @@ public final class Vectors {
       }
     }
     for (; i < x.length; i++) {
-      sum += Math.log(x[i]);
+      if (moderate(x[i]) && moderate(product)) {
+        product *= x[i];
+      } else {
+        sum += Math.log(x[i]);
+      }
     }
     return sum + Math.log(product);
   }

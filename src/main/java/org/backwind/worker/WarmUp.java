@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.backwind.formats.NpzWriter;
 import org.backwind.inference.Engines;
 import org.backwind.inference.Monitor;
@@ -80,9 +80,13 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
             () -> {
               Linalg.start();
               if (engines) {
-                for (String priors : List.of(EXACT, SAMPLED, ROBUST, SAMPLED, SAMPLED)) {
-                  Workspace.run(() -> solve(priors));
-                }
+                Stream.of(
+                        withData(EXACT, false),
+                        withData(SAMPLED, false),
+                        withData(ROBUST, true),
+                        withData(SAMPLED, false),
+                        withData(SAMPLED, false))
+                    .forEach(job -> Workspace.run(() -> solve(job)));
               }
             });
   }
@@ -92,8 +96,8 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
     done.join();
   }
 
-  private static void solve(String priors) {
-    Job job = JobReader.check(withData(priors), ArraySource.NONE, JobLimits.DEFAULT);
+  private static void solve(ObjectNode document) {
+    Job job = JobReader.check(document, ArraySource.NONE, JobLimits.DEFAULT);
     Engines.check(job.model(), job.engine(), job.sampling());
     Posterior posterior = Engines.solve(job.model(), job.engine(), job.sampling(), Monitor.NONE);
     Json.MAPPER.writeValueAsBytes(Summary.of(posterior, job.sampling().seed(), job.truth()));
@@ -107,9 +111,12 @@ final class WarmUp implements BeanFactoryPostProcessor, SmartInitializingSinglet
     }
   }
 
-  private static ObjectNode withData(String priors) {
+  /**
+   * @param floats whether the sensitivity fits in floats, which products read differently
+   */
+  private static ObjectNode withData(String priors, boolean floats) {
     SplittableRandom random = new SplittableRandom(1);
-    boolean floats = priors.equals(ROBUST);
+
     ObjectNode job = (ObjectNode) Json.MAPPER.readTree(priors);
     ArrayNode sensitivity = job.putObject("sensitivity").putArray("flux");
     ObjectNode observations = job.withObject("/observations").put("sd", 0.1);
