@@ -19,15 +19,14 @@ public final class NormalScores {
     double[] sorted = ordering.sorted();
     int[] positions = ordering.positions();
     double[] table = table(sorted.length);
-    for (int first = 0; first < sorted.length; ) {
-      int last = first;
-      while (last + 1 < sorted.length && sorted[last + 1] == sorted[first]) {
-        last++;
-      }
-      double score = table[first + last];
-      while (first <= last) {
-        into[positions[first++]] = score;
-      }
+    // A rejected move makes a tie, too often and too randomly for a branch.
+    int[] firsts = new int[sorted.length];
+    for (int i = 1; i < sorted.length; i++) {
+      firsts[i] = Math.max(firsts[i - 1], sorted[i] == sorted[i - 1] ? 0 : i);
+    }
+    for (int i = sorted.length - 1, last = i; i >= 0; i--) {
+      into[positions[i]] = table[firsts[i] + last];
+      last = firsts[i] == i ? i - 1 : last;
     }
   }
 

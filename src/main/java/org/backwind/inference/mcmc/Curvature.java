@@ -19,7 +19,6 @@ import org.backwind.model.density.FisherRoot;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
 import org.backwind.model.distribution.Family;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a metric from the model's own structure: the likelihood's Fisher information, pulled back
@@ -86,11 +85,6 @@ final class Curvature {
     return likelihood == null ? 0 : likelihood.rows();
   }
 
-  private @Nullable Matrix information(List<double[]> points) {
-    Likelihood likelihood = density.likelihood();
-    return likelihood == null ? null : likelihood.information(meanInputs(points));
-  }
-
   private Metric denseAt(List<double[]> points, BitSet held) {
     try (Matrix precision = Matrix.zeros(n, n)) {
       Workspace.run(
@@ -113,9 +107,9 @@ final class Curvature {
     List<double[]> slopes =
         changes.stream().map(c -> ratios(c.inputs(), c.steps(), owner)).toList();
     Matrix precision = Matrix.zeros(n, n);
-    Matrix information = information(points);
-    if (information != null) {
-      pullBack(information, slopes, owner, precision);
+    if (likelihood != null) {
+      double[] inputs = Vectors.mean(changes.stream().map(Probe.Change::before).toList());
+      pullBack(likelihood.information(inputs), slopes, owner, precision);
     }
     double[] prior = Vectors.mean(changes.stream().map(Curvature::bends).toList());
     IntStream.range(0, n).forEach(i -> precision.add(i, i, Math.max(prior[i], leastPrior(i))));
@@ -160,7 +154,8 @@ final class Curvature {
   }
 
   private Matrix general(List<double[]> all) {
-    Matrix information = information(all);
+    Likelihood likelihood = density.likelihood();
+    Matrix information = likelihood == null ? null : likelihood.information(meanInputs(all));
     List<double[]> points = all.subList(0, Math.min(all.size(), Math.max(1, 800 / n)));
     Matrix jacobian = Matrix.zeros(n, information == null ? 1 : information.rows());
     Matrix prior = Matrix.zeros(n, n);

@@ -29,8 +29,10 @@ final class HamiltonianSampler implements Sampler {
   private static final double BRISK = 0.6;
 
   private static final int MOST_AXES = 8;
+  private static final double GOLDEN = (Math.sqrt(5) - 1) / 2;
 
   private final Randomness random;
+  private final double[] jitter = new double[Ensemble.MOST_GROUPS];
   private List<Mode> modes;
   private JointDensity density;
   private Curvature curvature;
@@ -96,8 +98,10 @@ final class HamiltonianSampler implements Sampler {
 
   private Tally transition(int group, double step, boolean retry, boolean probe) {
     Chains chains = ensemble.group(group);
-    // Jittering the length breaks up periodic orbits.
-    double length = duration * (0.5 + chains.random.uniform());
+    // Jittering the length breaks up periodic orbits. Steps of the golden ratio spread it more
+    // evenly than chance would, and give the groups equal work.
+    jitter[group] = (jitter[group] + GOLDEN) % 1;
+    double length = duration * (0.5 + jitter[group]);
     int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
     Tally tally =
         kernels.get(group).transition(Math.min(step, length / steps), steps, retry, probe);

@@ -21,8 +21,12 @@ final class Probe {
   /** The most sets of coordinates that one call can step. */
   static final int SETS = LANES - 1;
 
-  /** How the inputs and the prior's gradient changed when some coordinates took some steps. */
-  record Change(double[] steps, double[] inputs, double[] gradient) {}
+  /**
+   * How the inputs and the prior's gradient changed when some coordinates took some steps.
+   *
+   * @param before the inputs before the steps
+   */
+  record Change(double[] before, double[] steps, double[] inputs, double[] gradient) {}
 
   private final DensityEvaluator evaluator;
   private final double[] steps;
@@ -103,6 +107,7 @@ final class Probe {
       int base = from.applyAsInt(k);
       changes.add(
           new Change(
+              inputs[base].clone(),
               Vectors.difference(lanes[k], lanes[base]),
               Vectors.difference(inputs[k], inputs[base]),
               Vectors.difference(gradient[k], gradient[base])));

@@ -6,6 +6,11 @@ interface Curves {
   /** For each coordinate u, writes x, dx/du, and the derivative of log|dx/du| by u. */
   void at(double[] u, double[] x, double[] slopes, double[] bends);
 
+  /** Whether they are good enough for gradients alone. */
+  default boolean rough() {
+    return false;
+  }
+
   static Curves exact(Link[] links) {
     return (u, x, slopes, bends) -> {
       double[] derivatives = new double[2];

@@ -9,8 +9,8 @@ import org.backwind.model.expression.Step;
 
 /**
  * A vector of coordinates through their links, followed by one more value: Σ log|dx/du| over the
- * elements that are counted. It is one node because it is on the sampler's hottest path. With
- * {@link Splines}, which serve gradients alone, the sum has its derivatives but is left at 0.
+ * elements that are counted. It is one node because it is on the sampler's hottest path. With rough
+ * curves the sum has its derivatives but is left at 0.
  */
 final class Linked extends Expression {
   private final Curves curves;
@@ -33,7 +33,7 @@ final class Linked extends Expression {
     double[][] slopes = new double[slots.lanes()][n];
     double[][] bends = new double[slots.lanes()][n];
     double[] sizes = new double[n];
-    boolean summed = !(curves instanceof Splines);
+    boolean summed = !curves.rough();
     return new Step() {
       @Override
       public void forward() {

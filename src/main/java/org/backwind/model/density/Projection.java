@@ -51,7 +51,7 @@ final class Projection extends Expression {
     this.centre = centre;
     this.links = links;
     this.curves = curves;
-    tolerance = curves instanceof Splines ? ROUGH : ROUNDING;
+    tolerance = curves.rough() ? ROUGH : ROUNDING;
     this.weights = weights;
     this.mobility = mobility;
     RowSpace space = new RowSpace();

@@ -79,6 +79,11 @@ final class Splines implements Curves {
     }
   }
 
+  @Override
+  public boolean rough() {
+    return true;
+  }
+
   private double value(int at, double t) {
     double slope = nodes[at + 1];
     double rise = nodes[at + ENTRIES] - nodes[at];
