@@ -28,6 +28,9 @@ final class HamiltonianSampler implements Sampler {
   /** A coordinate is slow if successive draws correlate by more than one less this. */
   private static final double BRISK = 0.6;
 
+  /** The share of the jumps between modes that is still tried if tuning saw none accepted. */
+  private static final double VAIN_JUMPS = 0.1;
+
   private static final int MOST_AXES = 8;
   private static final double GOLDEN = (Math.sqrt(5) - 1) / 2;
 
@@ -50,6 +53,7 @@ final class HamiltonianSampler implements Sampler {
   private double duration = 1.7;
 
   private boolean hitsWalls;
+  private boolean jumpsWork;
   private boolean retuned;
   private long retiredGradients;
 
@@ -93,10 +97,13 @@ final class HamiltonianSampler implements Sampler {
 
   @Override
   public Tally transition(int group) {
-    return transition(group, stepSize, true, false);
+    return transition(group, stepSize, true, false, jumpsWork ? 1 : VAIN_JUMPS);
   }
 
-  private Tally transition(int group, double step, boolean retry, boolean probe) {
+  /**
+   * @param jumping the share of the usual jumps between modes to attempt
+   */
+  private Tally transition(int group, double step, boolean retry, boolean probe, double jumping) {
     Chains chains = ensemble.group(group);
     // Jittering the length breaks up periodic orbits. Steps of the golden ratio spread it more
     // evenly than chance would, and give the groups equal work.
@@ -106,7 +113,8 @@ final class HamiltonianSampler implements Sampler {
     Tally tally =
         kernels.get(group).transition(Math.min(step, length / steps), steps, retry, probe);
     // In many dimensions such a jump is dear and is seldom accepted.
-    if (modes.size() > 1 && chains.random.uniform() < Math.max(0.2, 30.0 / density.dimension())) {
+    double chance = jumping * Math.min(1, Math.max(0.2, 30.0 / density.dimension()));
+    if (modes.size() > 1 && chains.random.uniform() < chance) {
       tally.jumped = Jumps.betweenModes(chains, modes);
     }
     Jumps.along(chains, axes, Math.min(2 * axes.size(), Math.max(2, (int) (duration / step / 3))));
@@ -180,7 +188,7 @@ final class HamiltonianSampler implements Sampler {
         group -> {
           for (int i = 0; i < length && !clock.expired(); i++) {
             double step = steps.get(group).value();
-            Tally tally = transition(group, step, retry, step < SUSPECT * usualStep());
+            Tally tally = transition(group, step, retry, step < SUSPECT * usualStep(), 1);
             steps.get(group).update(tally);
             trace.record(i, group, ensemble.group(group), tally);
           }
@@ -188,6 +196,7 @@ final class HamiltonianSampler implements Sampler {
     stepSize =
         Math.exp(
             steps.stream().mapToDouble(step -> Math.log(step.settled())).average().orElseThrow());
+    jumpsWork |= trace.jumped();
     hitsWalls = trace.walledShare() > 0.2;
     if (trace.walledShare() > 0.6) {
       duration /= 2;

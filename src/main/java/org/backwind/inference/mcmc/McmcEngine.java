@@ -77,7 +77,7 @@ public final class McmcEngine {
     double heap = heapValues(model, sampling);
     double metric =
         Curvature.dense((int) n, (int) m)
-            ? 10 * n * n
+            ? 14 * n * n
             : 5 * n * Math.min(2 * m, Curvature.LARGEST_RANK);
     double errors =
         observations == null || observations.errors().covariance() == null

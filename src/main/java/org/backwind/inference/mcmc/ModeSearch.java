@@ -3,10 +3,10 @@ package org.backwind.inference.mcmc;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.DensityEvaluator;
 import org.backwind.model.density.JointDensity;
@@ -17,8 +17,18 @@ final class ModeSearch {
   private static final int STEPS_PER_REFRESH = 15;
   private static final int STEPS_FROM_AFAR = 100;
   private static final int LANES = 8;
-  private static final int MOST_CANDIDATES = 12;
   private static final int MOST_MODES = 8;
+
+  /** Past this many coordinates fewer modes are kept, since each holds a metric. */
+  private static final int LARGE = 1200;
+
+  private static final int MOST_LARGE_MODES = 3;
+
+  /** How many more peaks are climbed to their summits than modes are kept. */
+  private static final int SPARE_CANDIDATES = 4;
+
+  /** The gain in log density below which a climb is near enough its summit to weigh the mode. */
+  private static final double WEIGHABLE = 0.1;
 
   /**
    * A mode with less than this share of the best one's mass, by Laplace's rough measure, is
@@ -88,45 +98,73 @@ final class ModeSearch {
     List<Ascent.Peak> peaks =
         Ascent.inGroups(
             density, starts, (own, some) -> own.climb(some, first.metric(), STEPS_FROM_AFAR, home));
-    List<Mode> modes = new ArrayList<>(List.of(first));
+    int most = density.dimension() > LARGE ? MOST_LARGE_MODES : MOST_MODES;
+    List<Mode> modes = new ArrayList<>();
     Predicate<double[]> known =
-        point -> modes.stream().anyMatch(mode -> mode.distance(point) < near);
-    List<Ascent.Peak> tried = new ArrayList<>();
+        point ->
+            first.distance(point) < near || modes.stream().anyMatch(m -> m.distance(point) < near);
+    List<Mode> tried = new ArrayList<>();
     peaks.sort(Comparator.comparingDouble(peak -> -peak.logDensity()));
     for (Ascent.Peak peak : peaks) {
       // A low mode can still hold the mass if it is wide, by up to a few e-folds in each dimension.
       boolean promising =
           peak.logDensity() > first.logDensity() - 30 - (peak.reached() ? density.dimension() : 0);
-      boolean repeated =
-          tried.stream()
-              .anyMatch(
-                  other ->
-                      new Mode(other.position(), 0, first.metric()).distance(peak.position())
-                          < near);
       if (promising
-          && !repeated
           && !clock.expired()
-          && tried.size() < MOST_CANDIDATES
-          && !known.test(peak.position())) {
-        tried.add(peak);
-        Mode mode = climb(peak.position(), 0.1);
-        if (known.test(mode.position()) || modes.stream().anyMatch(other -> joined(other, mode))) {
+          && tried.size() < most + SPARE_CANDIDATES
+          && !known.test(peak.position())
+          && tried.stream().noneMatch(other -> other.distance(peak.position()) < near)) {
+        tried.add(new Mode(peak.position(), peak.logDensity(), first.metric()));
+        Mode mode = climb(peak.position(), WEIGHABLE);
+        if (known.test(mode.position())
+            || joined(first, mode)
+            || modes.stream().anyMatch(other -> joined(other, mode))) {
           mode.metric().close();
         } else {
-          modes.add(mode);
+          modes.add(atSummit(mode, held));
+          keepHeavy(modes, most);
         }
       }
     }
-    modes.sort(Comparator.comparingDouble(mode -> -mode.logMass()));
-    double least = modes.get(0).logMass() + Math.log(LEAST_MASS);
-    Stream<Mode> heavy = modes.stream().filter(mode -> !(mode.logMass() < least)).limit(MOST_MODES);
-    return heavy.map(mode -> held.isEmpty() ? mode : released(mode)).toList();
+    if (modes.isEmpty()) {
+      modes.add(first);
+    } else {
+      first.metric().close();
+      modes.add(atSummit(climb(first.position(), WEIGHABLE), held));
+      keepHeavy(modes, most);
+    }
+    return modes.stream()
+        .map(mode -> held.isEmpty() ? mode : atSummit(mode, new BitSet()))
+        .toList();
   }
 
-  private Mode released(Mode mode) {
+  /**
+   * Sorts the modes by mass and removes the slight ones. If too many are left the lowest go, since
+   * Laplace's measure flatters a low, flat peak.
+   */
+  private static void keepHeavy(List<Mode> modes, int most) {
+    modes.sort(Comparator.comparingDouble(mode -> -mode.logMass()));
+    double least = modes.get(0).logMass() + Math.log(LEAST_MASS);
+    while (modes.get(modes.size() - 1).logMass() < least) {
+      modes.remove(modes.size() - 1).metric().close();
+    }
+    if (modes.size() > most) {
+      Mode lowest =
+          Collections.min(
+              modes.subList(1, modes.size()), Comparator.comparingDouble(Mode::logDensity));
+      modes.remove(lowest);
+      lowest.metric().close();
+    }
+  }
+
+  /**
+   * With the metric taken again, where the climb ended. One from short of there can overstate the
+   * mass by 25 e-folds in 2,000 dimensions.
+   */
+  private Mode atSummit(Mode mode, BitSet fixed) {
     mode.metric().close();
     return new Mode(
-        mode.position(), mode.logDensity(), curvature.at(List.of(mode.position()), new BitSet()));
+        mode.position(), mode.logDensity(), curvature.at(List.of(mode.position()), fixed));
   }
 
   /** Whether the straight path to a mode that is not much higher crosses no valley. */

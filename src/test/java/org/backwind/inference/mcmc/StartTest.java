@@ -42,6 +42,22 @@ class StartTest {
     }
   }
 
+  /** Each weakly seen region adds a little to the error of a mass taken short of the summit. */
+  @Test
+  void keepsBothSitesAmongManyWeaklySeenRegions() {
+    int regions = 900;
+    double[][] sensitivity = new double[regions - 1][regions];
+    sensitivity[0][0] = 1;
+    sensitivity[0][1] = 1;
+    // Overlapping footprints, each over thirty regions.
+    for (int row = 1; row < sensitivity.length; row++) {
+      Arrays.fill(sensitivity[row], row + 1, Math.min(regions, row + 31), 0.1);
+    }
+    assertThat(firstFluxAtModes(model(sensitivity, 30, "lognormal", ""), 1))
+        .anyMatch(flux -> flux < 2)
+        .anyMatch(flux -> flux > 28);
+  }
+
   private static double[][] footprints() {
     Random random = new Random(1);
     return Stream.generate(() -> random.doubles(REGIONS).map(u -> Math.pow(u, 6)).toArray())
