@@ -129,9 +129,15 @@ final class ModeSearch {
     if (modes.isEmpty()) {
       modes.add(first);
     } else {
+      // The first climb stopped early, which only a comparison with rivals would show.
       first.metric().close();
-      modes.add(atSummit(climb(first.position(), WEIGHABLE), held));
-      keepHeavy(modes, most);
+      Mode finished = climb(first.position(), WEIGHABLE);
+      if (modes.stream().anyMatch(other -> other.distance(finished.position()) < near)) {
+        finished.metric().close();
+      } else {
+        modes.add(atSummit(finished, held));
+        keepHeavy(modes, most);
+      }
     }
     return modes.stream()
         .map(mode -> held.isEmpty() ? mode : atSummit(mode, new BitSet()))
