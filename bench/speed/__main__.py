@@ -56,7 +56,7 @@ def _problem(name: str, arguments: argparse.Namespace) -> Problem:
     return Problem(folder, (arguments.data or folder).absolute())
 
 
-def _run_backwind(problems: Sequence[Problem], arguments: argparse.Namespace) -> list[str]:
+def _run_with_backwind(problems: Sequence[Problem], arguments: argparse.Namespace) -> list[str]:
     failures = []
     with ours.started(arguments.seed) as server:
         if "service" in arguments.names:
@@ -67,6 +67,9 @@ def _run_backwind(problems: Sequence[Problem], arguments: argparse.Namespace) ->
                 results.save(_section(problem), problem.name, "backwind", server.measure(problem))
             except BackwindError as error:
                 failures.append(f"Backwind failed on {problem.name}: {error}")
+            # A machine's speed drifts, so the samplers follow at once, while the server idles.
+            if not problem.exact:
+                failures += _run_peers(problem, arguments)
         if "routes" in arguments.names:
             # The first pass warms the routes up.
             dict(service.routes(server, generate.problem("small-towers", arguments.seed)))
@@ -106,9 +109,10 @@ def main() -> int:
     if not arguments.table:
         names = [name for name in arguments.names if name not in ("service", "routes")]
         problems = [_problem(name, arguments) for name in names]
-        # The server has stopped before the peers start, so each has the machine to itself.
         if "backwind" in arguments.peers and not arguments.prepare:
-            failures += _run_backwind(problems, arguments)
+            failures += _run_with_backwind(problems, arguments)
+            # These wait until the server has stopped, since it goes on writing their large files.
+            problems = [problem for problem in problems if problem.exact]
         for problem in problems:
             failures += _run_peers(problem, arguments)
         failures += table.disagreements(names)
