@@ -71,7 +71,8 @@ final class Ascent {
   }
 
   /** Climbs with the identity as the metric, leaving some coordinates alone. */
-  List<Peak> unscaled(List<double[]> starts, BitSet held, int evaluations) {
+  List<Peak> unscaled(
+      List<double[]> starts, BitSet held, int evaluations, Predicate<Peak> abandon) {
     BiConsumer<double[][], double[][]> free =
         (from, to) -> {
           for (int lane = 0; lane < from.length; lane++) {
@@ -80,7 +81,7 @@ final class Ascent {
             held.stream().forEach(i -> into[i] = 0);
           }
         };
-    return climb(starts, new Metric.Lanes(free, free), evaluations, peak -> false);
+    return climb(starts, new Metric.Lanes(free, free), evaluations, abandon);
   }
 
   /** A lane whose climb has ended takes the next start. There must be a start for each lane. */

@@ -18,7 +18,6 @@ import org.backwind.model.Variable;
 import org.backwind.model.density.FisherRoot;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
-import org.backwind.model.distribution.Family;
 
 /**
  * Builds a metric from the model's own structure: the likelihood's Fisher information, pulled back
@@ -258,8 +257,6 @@ final class Curvature {
   }
 
   private double leastPrior(int coordinate) {
-    return density.space().continuous().owner(coordinate).prior().family() == Family.FLAT
-        ? 0
-        : LEAST_PRIOR;
+    return density.flat(coordinate) ? 0 : LEAST_PRIOR;
   }
 }

@@ -36,6 +36,7 @@ final class HamiltonianSampler implements Sampler {
 
   private final Randomness random;
   private final double[] jitter = new double[Ensemble.MOST_GROUPS];
+  private final boolean jumps;
   private List<Mode> modes;
   private JointDensity density;
   private Curvature curvature;
@@ -60,6 +61,8 @@ final class HamiltonianSampler implements Sampler {
   HamiltonianSampler(Start start, Randomness random) {
     this.random = random;
     modes = start.modes();
+    // Jumps among some of the modes would hide from R-hat that the others are never visited.
+    jumps = modes.size() > 1 && start.complete();
     enter(start.density(), Scatter.about(start.density(), modes, random));
     stepSize = usualStep();
   }
@@ -114,7 +117,7 @@ final class HamiltonianSampler implements Sampler {
         kernels.get(group).transition(Math.min(step, length / steps), steps, retry, probe);
     // In many dimensions such a jump is dear and is seldom accepted.
     double chance = jumping * Math.min(1, Math.max(0.2, 30.0 / density.dimension()));
-    if (modes.size() > 1 && chains.random.uniform() < chance) {
+    if (jumps && chains.random.uniform() < chance) {
       tally.jumped = Jumps.betweenModes(chains, modes);
     }
     Jumps.along(chains, axes, Math.min(2 * axes.size(), Math.max(2, (int) (duration / step / 3))));

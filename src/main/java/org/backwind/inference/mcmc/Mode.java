@@ -22,6 +22,11 @@ record Mode(double[] position, double logDensity, Metric metric) {
     return Vectors.dot(whitened, whitened);
   }
 
+  /** Whether each lies within a squared distance of the other, by the other's metric. */
+  boolean same(Mode other, double near) {
+    return distance(other.position) < near && other.distance(position) < near;
+  }
+
   /** The mode whose normal approximation gives a point the most density. */
   static int nearest(List<Mode> modes, double[] point) {
     double[] scores =

@@ -3,10 +3,11 @@ package org.backwind.inference.mcmc;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.DensityEvaluator;
 import org.backwind.model.density.JointDensity;
@@ -17,24 +18,12 @@ final class ModeSearch {
   private static final int STEPS_PER_REFRESH = 15;
   private static final int STEPS_FROM_AFAR = 100;
   private static final int LANES = 8;
-  private static final int MOST_MODES = 8;
-
-  /** Past this many coordinates fewer modes are kept, since each holds a metric. */
-  private static final int LARGE = 1200;
-
-  private static final int MOST_LARGE_MODES = 3;
 
   /** How many more peaks are climbed to their summits than modes are kept. */
   private static final int SPARE_CANDIDATES = 4;
 
   /** The gain in log density below which a climb is near enough its summit to weigh the mode. */
   private static final double WEIGHABLE = 0.1;
-
-  /**
-   * A mode with less than this share of the best one's mass, by Laplace's rough measure, is
-   * dropped.
-   */
-  private static final double LEAST_MASS = 1e-4;
 
   /** A valley in the log density that trajectories cross unaided. */
   private static final double SHALLOW = 2;
@@ -86,8 +75,8 @@ final class ModeSearch {
     }
   }
 
-  /** The modes that hold real mass, the heaviest first. */
-  List<Mode> explore(Mode first, List<double[]> starts) {
+  /** Finds the modes that hold real mass. */
+  Start explore(Mode first, List<double[]> starts) {
     for (double[] start : starts) {
       held.stream().forEach(i -> start[i] = first.position()[i]);
     }
@@ -98,69 +87,52 @@ final class ModeSearch {
     List<Ascent.Peak> peaks =
         Ascent.inGroups(
             density, starts, (own, some) -> own.climb(some, first.metric(), STEPS_FROM_AFAR, home));
-    int most = density.dimension() > LARGE ? MOST_LARGE_MODES : MOST_MODES;
-    List<Mode> modes = new ArrayList<>();
-    Predicate<double[]> known =
-        point ->
-            first.distance(point) < near || modes.stream().anyMatch(m -> m.distance(point) < near);
+    Rivals rivals = new Rivals(density.dimension());
+    Supplier<Stream<Mode>> found = () -> Stream.concat(Stream.of(first), rivals.modes().stream());
+    Predicate<Mode> known = m -> found.get().anyMatch(other -> other.distance(m.position()) < near);
+    Predicate<Mode> apart = m -> !known.test(m) && found.get().noneMatch(other -> joined(other, m));
     List<Mode> tried = new ArrayList<>();
     peaks.sort(Comparator.comparingDouble(peak -> -peak.logDensity()));
     for (Ascent.Peak peak : peaks) {
+      Mode candidate = new Mode(peak.position(), peak.logDensity(), first.metric());
       // A low mode can still hold the mass if it is wide, by up to a few e-folds in each dimension.
       boolean promising =
           peak.logDensity() > first.logDensity() - 30 - (peak.reached() ? density.dimension() : 0);
-      if (promising
-          && !clock.expired()
-          && tried.size() < most + SPARE_CANDIDATES
-          && !known.test(peak.position())
-          && tried.stream().noneMatch(other -> other.distance(peak.position()) < near)) {
-        tried.add(new Mode(peak.position(), peak.logDensity(), first.metric()));
+      if (!promising
+          || clock.expired()
+          || known.test(candidate)
+          || tried.stream().anyMatch(other -> other.distance(peak.position()) < near)) {
+        continue;
+      }
+      if (tried.size() < rivals.room() + SPARE_CANDIDATES) {
+        tried.add(candidate);
         Mode mode = climb(peak.position(), WEIGHABLE);
-        if (known.test(mode.position())
-            || joined(first, mode)
-            || modes.stream().anyMatch(other -> joined(other, mode))) {
-          mode.metric().close();
+        if (apart.test(mode)) {
+          rivals.add(atSummit(mode, held));
         } else {
-          modes.add(atSummit(mode, held));
-          keepHeavy(modes, most);
+          mode.metric().close();
         }
+      } else if (apart.test(candidate)) {
+        rivals.pass(peak.logDensity());
+        break;
       }
     }
-    if (modes.isEmpty()) {
-      modes.add(first);
+    if (rivals.modes().isEmpty() || clock.expired()) {
+      rivals.add(first);
     } else {
       // The first climb stopped early, which only a comparison with rivals would show.
       first.metric().close();
-      Mode finished = climb(first.position(), WEIGHABLE);
-      if (modes.stream().anyMatch(other -> other.distance(finished.position()) < near)) {
+      Mode finished = atSummit(climb(first.position(), WEIGHABLE), held);
+      if (rivals.modes().stream().anyMatch(other -> finished.same(other, near))) {
         finished.metric().close();
       } else {
-        modes.add(atSummit(finished, held));
-        keepHeavy(modes, most);
+        rivals.add(finished);
       }
     }
-    return modes.stream()
-        .map(mode -> held.isEmpty() ? mode : atSummit(mode, new BitSet()))
-        .toList();
-  }
-
-  /**
-   * Sorts the modes by mass and removes the slight ones. If too many are left the lowest go, since
-   * Laplace's measure flatters a low, flat peak.
-   */
-  private static void keepHeavy(List<Mode> modes, int most) {
-    modes.sort(Comparator.comparingDouble(mode -> -mode.logMass()));
-    double least = modes.get(0).logMass() + Math.log(LEAST_MASS);
-    while (modes.get(modes.size() - 1).logMass() < least) {
-      modes.remove(modes.size() - 1).metric().close();
-    }
-    if (modes.size() > most) {
-      Mode lowest =
-          Collections.min(
-              modes.subList(1, modes.size()), Comparator.comparingDouble(Mode::logDensity));
-      modes.remove(lowest);
-      lowest.metric().close();
-    }
+    boolean complete = rivals.complete();
+    Stream<Mode> released =
+        rivals.modes().stream().map(mode -> held.isEmpty() ? mode : atSummit(mode, new BitSet()));
+    return new Start(density, released.toList(), complete);
   }
 
   /**

@@ -17,8 +17,12 @@ import org.backwind.model.density.Likelihood;
 import org.backwind.model.density.Space;
 import org.backwind.model.density.Tuning;
 
-/** Where sampling starts: coordinates that are tuned to the posterior, and its modes in them. */
-record Start(JointDensity density, List<Mode> modes) {
+/**
+ * Where sampling starts: coordinates that are tuned to the posterior, and its modes in them.
+ *
+ * @param complete false if there were more heavy modes than could be kept
+ */
+record Start(JointDensity density, List<Mode> modes, boolean complete) {
 
   private static final int MOST_CENTRINGS = 12;
 
@@ -50,7 +54,7 @@ record Start(JointDensity density, List<Mode> modes) {
     }
     ModeSearch search = new ModeSearch(density, density.parents(true), clock);
     Mode best = search.climb(position, 0.5 + 0.01 * n);
-    return new Start(density, search.explore(best, Dispersal.starts(rough, density, best, random)));
+    return search.explore(best, new Dispersal(rough, density, best).starts(random, clock));
   }
 
   private static Tuning tuning(JointDensity density, Mode mode) {

@@ -13,6 +13,7 @@ import org.backwind.model.Layout;
 import org.backwind.model.Variable;
 import org.backwind.model.conditioning.Conditioning;
 import org.backwind.model.conditioning.Solution;
+import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Reference;
@@ -269,6 +270,11 @@ public final class JointDensity {
   /** Whether an element is linear in its coordinate, so that no step is too long for the link. */
   public boolean linear(int coordinate) {
     return link(coordinate).shape() == Link.Shape.LINE;
+  }
+
+  /** Whether a coordinate's prior is flat, and so gives it no scale. */
+  public boolean flat(int coordinate) {
+    return space.continuous().owner(coordinate).prior().family() == Family.FLAT;
   }
 
   /** Whether a condition sets a coordinate's element outright. */

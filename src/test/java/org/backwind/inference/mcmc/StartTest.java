@@ -7,13 +7,15 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.backwind.inference.Monitor;
+import org.backwind.job.Job;
 import org.backwind.job.TestJobs;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Model;
+import org.backwind.model.Sampling;
 import org.backwind.model.density.Space;
 import org.junit.jupiter.api.Test;
 
-/** The search for modes, on problems that are too large for it to be cheap. */
+/** The search for modes. */
 class StartTest {
   private static final int ROWS = 300;
   private static final int REGIONS = 100;
@@ -56,6 +58,20 @@ class StartTest {
     assertThat(firstFluxAtModes(model(sensitivity, 30, "lognormal", ""), 1))
         .anyMatch(flux -> flux < 2)
         .anyMatch(flux -> flux > 28);
+  }
+
+  @Test
+  void doesNotConvergeOnMoreModesThanItCanKeep() {
+    Job job =
+        TestJobs.read(
+            """
+            {priors: {x: {distribution: 'normal', mean: 0, sd: 2, size: 4}},
+             conditions: ['4 ~ normal(x^2, 0.05)']}""");
+    assertThat(
+            McmcEngine.solve(job.model(), new Sampling(1, 1000, 2, null), Monitor.NONE)
+                .report()
+                .failures())
+        .anyMatch(failure -> failure.contains("The chains disagree"));
   }
 
   private static double[][] footprints() {
