@@ -2,6 +2,7 @@ package org.backwind.linalg;
 
 import static jdk.incubator.vector.VectorOperators.F2D;
 
+import java.util.Arrays;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorSpecies;
@@ -12,7 +13,7 @@ import jdk.incubator.vector.VectorSpecies;
  */
 final class DoubleKernel implements Kernel<double[]> {
   private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
-  private static final VectorSpecies<Float> NARROW = FloatVector.SPECIES_PREFERRED;
+  private static final VectorSpecies<Float> WORDS = FloatVector.SPECIES_PREFERRED;
   private static final int HALF = SPECIES.length();
 
   @Override
@@ -22,28 +23,33 @@ final class DoubleKernel implements Kernel<double[]> {
 
   @Override
   public Strip<double[]> strip(double[][] rows, int[] columns) {
-    double[] values = new double[2 * HALF * columns.length];
+    boolean narrow = Arrays.stream(rows).allMatch(row -> fitsFloats(row, columns));
+    // A column's two vectors lie side by side in floats, and in the array's two halves in doubles.
+    int apart = narrow ? HALF : 2 * HALF * columns.length;
+    float[] words = new float[2 * HALF * columns.length + apart];
     for (int i = 0; i < 2 * HALF; i++) {
       double[] row = rows[i];
-      for (int k = 0; k < columns.length; k++) {
-        values[k * 2 * HALF + i] = row[columns[k]];
+      int at = i / HALF * apart + i % HALF * (narrow ? 1 : 2);
+      for (int k = 0; k < columns.length; k++, at += 2 * HALF) {
+        if (narrow) {
+          words[at] = (float) row[columns[k]];
+        } else {
+          long bits = Double.doubleToRawLongBits(row[columns[k]]);
+          words[at] = Float.intBitsToFloat((int) bits);
+          words[at + 1] = Float.intBitsToFloat((int) (bits >> Float.SIZE));
+        }
       }
     }
-    float[] floats = narrowed(values);
-    double[] doubles = floats.length == 0 ? values : new double[0];
-    return (x, y, lane, top) -> multiply(doubles, floats, columns, x, y, lane, top);
+    return (x, y, lane, top) -> multiply(words, narrow, apart, columns, x, y, lane, top);
   }
 
-  /** Empty if that would change a value. */
-  private static float[] narrowed(double[] values) {
-    float[] floats = new float[values.length];
-    for (int k = 0; k < values.length; k++) {
-      floats[k] = (float) values[k];
-      if (floats[k] != values[k]) {
-        return new float[0];
+  private static boolean fitsFloats(double[] row, int[] columns) {
+    for (int j : columns) {
+      if ((float) row[j] != row[j]) {
+        return false;
       }
     }
-    return floats;
+    return true;
   }
 
   @Override
@@ -64,28 +70,32 @@ final class DoubleKernel implements Kernel<double[]> {
   }
 
   private static void multiply(
-      double[] doubles,
-      float[] floats,
+      float[] words,
+      boolean narrow,
+      int apart,
       int[] columns,
       double[][] x,
       double[][] y,
       int lane,
       int top) {
     double[] x0 = x[lane], x1 = x[lane + 1], x2 = x[lane + 2], x3 = x[lane + 3];
-    double[] x4 = x[lane + 4], x5 = x[lane + 5], x6 = x[lane + 6], x7 = x[lane + 7];
+    int last = lane + LANES - 1;
+    double[] x4 = x[last - 3], x5 = x[last - 2], x6 = x[last - 1], x7 = x[last];
     DoubleVector a0 = DoubleVector.zero(SPECIES);
     DoubleVector a1 = a0, a2 = a0, a3 = a0, a4 = a0, a5 = a0, a6 = a0, a7 = a0;
     DoubleVector b0 = a0, b1 = a0, b2 = a0, b3 = a0, b4 = a0, b5 = a0, b6 = a0, b7 = a0;
     for (int k = 0; k < columns.length; k++) {
+      // The JIT takes the bounds checks out of the loop only for loads outside any branch.
+      FloatVector first = FloatVector.fromArray(WORDS, words, 2 * HALF * k);
+      FloatVector second = FloatVector.fromArray(WORDS, words, 2 * HALF * k + apart);
       DoubleVector upper;
       DoubleVector lower;
-      if (floats.length > 0) {
-        FloatVector both = FloatVector.fromArray(NARROW, floats, 2 * HALF * k);
-        upper = (DoubleVector) both.convert(F2D, 0);
-        lower = (DoubleVector) both.convert(F2D, 1);
+      if (narrow) {
+        upper = (DoubleVector) first.convert(F2D, 0);
+        lower = (DoubleVector) second.convert(F2D, 0);
       } else {
-        upper = DoubleVector.fromArray(SPECIES, doubles, 2 * HALF * k);
-        lower = DoubleVector.fromArray(SPECIES, doubles, 2 * HALF * k + HALF);
+        upper = first.reinterpretAsDoubles();
+        lower = second.reinterpretAsDoubles();
       }
       int j = columns[k];
       DoubleVector v = upper.broadcast(x0[j]);
@@ -100,18 +110,20 @@ final class DoubleKernel implements Kernel<double[]> {
       v = upper.broadcast(x3[j]);
       a3 = FUSED ? upper.fma(v, a3) : upper.mul(v).add(a3);
       b3 = FUSED ? lower.fma(v, b3) : lower.mul(v).add(b3);
-      v = upper.broadcast(x4[j]);
-      a4 = FUSED ? upper.fma(v, a4) : upper.mul(v).add(a4);
-      b4 = FUSED ? lower.fma(v, b4) : lower.mul(v).add(b4);
-      v = upper.broadcast(x5[j]);
-      a5 = FUSED ? upper.fma(v, a5) : upper.mul(v).add(a5);
-      b5 = FUSED ? lower.fma(v, b5) : lower.mul(v).add(b5);
-      v = upper.broadcast(x6[j]);
-      a6 = FUSED ? upper.fma(v, a6) : upper.mul(v).add(a6);
-      b6 = FUSED ? lower.fma(v, b6) : lower.mul(v).add(b6);
-      v = upper.broadcast(x7[j]);
-      a7 = FUSED ? upper.fma(v, a7) : upper.mul(v).add(a7);
-      b7 = FUSED ? lower.fma(v, b7) : lower.mul(v).add(b7);
+      if (LANES == 8) {
+        v = upper.broadcast(x4[j]);
+        a4 = FUSED ? upper.fma(v, a4) : upper.mul(v).add(a4);
+        b4 = FUSED ? lower.fma(v, b4) : lower.mul(v).add(b4);
+        v = upper.broadcast(x5[j]);
+        a5 = FUSED ? upper.fma(v, a5) : upper.mul(v).add(a5);
+        b5 = FUSED ? lower.fma(v, b5) : lower.mul(v).add(b5);
+        v = upper.broadcast(x6[j]);
+        a6 = FUSED ? upper.fma(v, a6) : upper.mul(v).add(a6);
+        b6 = FUSED ? lower.fma(v, b6) : lower.mul(v).add(b6);
+        v = upper.broadcast(x7[j]);
+        a7 = FUSED ? upper.fma(v, a7) : upper.mul(v).add(a7);
+        b7 = FUSED ? lower.fma(v, b7) : lower.mul(v).add(b7);
+      }
     }
     a0.intoArray(y[lane], top);
     b0.intoArray(y[lane], top + HALF);
@@ -121,6 +133,9 @@ final class DoubleKernel implements Kernel<double[]> {
     b2.intoArray(y[lane + 2], top + HALF);
     a3.intoArray(y[lane + 3], top);
     b3.intoArray(y[lane + 3], top + HALF);
+    if (LANES == 4) {
+      return;
+    }
     a4.intoArray(y[lane + 4], top);
     b4.intoArray(y[lane + 4], top + HALF);
     a5.intoArray(y[lane + 5], top);

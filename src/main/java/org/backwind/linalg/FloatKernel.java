@@ -1,6 +1,5 @@
 package org.backwind.linalg;
 
-import static jdk.incubator.vector.VectorOperators.ASHR;
 import static jdk.incubator.vector.VectorOperators.I2F;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 
@@ -16,11 +15,13 @@ final class FloatKernel implements Kernel<float[]> {
   private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
   private static final VectorSpecies<Integer> WORDS = IntVector.SPECIES_PREFERRED;
   private static final int HALF = SPECIES.length();
+  private static final int HALF_WORD = 1 << 16;
 
+  /** What 1 stands for in an entry that has been moved to the high bits of a word. */
   private final double unit;
 
   FloatKernel(double largestEntry) {
-    unit = largestEntry > 0 ? largestEntry / Short.MAX_VALUE : 1;
+    unit = largestEntry > 0 ? largestEntry / Short.MAX_VALUE / HALF_WORD : 1;
   }
 
   @Override
@@ -28,18 +29,21 @@ final class FloatKernel implements Kernel<float[]> {
     return 2 * HALF;
   }
 
-  /** A word holds an entry of the strip's upper half in its high bits, and one of the lower. */
+  /**
+   * A word is 2¹⁶ times an entry of the strip's upper half, plus one of the lower. The upper sums
+   * take whole words, and shed the lower entries' share once, at the end.
+   */
   @Override
   public Strip<float[]> strip(double[][] rows, int[] columns) {
     int[] words = new int[HALF * columns.length];
-    double perUnit = 1 / unit;
+    double perUnit = 1 / (unit * HALF_WORD);
     for (int i = 0; i < HALF; i++) {
       double[] upper = rows[i];
       double[] lower = rows[HALF + i];
       for (int k = 0; k < columns.length; k++) {
         int high = (int) Math.rint(perUnit * upper[columns[k]]);
         int low = (int) Math.rint(perUnit * lower[columns[k]]);
-        words[k * HALF + i] = (high << 16) | (low & 0xFFFF);
+        words[k * HALF + i] = high * HALF_WORD + low;
       }
     }
     return (x, y, lane, top) -> multiply(words, columns, x, y, lane, top);
@@ -67,14 +71,15 @@ final class FloatKernel implements Kernel<float[]> {
   private static void multiply(
       int[] words, int[] columns, float[][] x, float[][] y, int lane, int top) {
     float[] x0 = x[lane], x1 = x[lane + 1], x2 = x[lane + 2], x3 = x[lane + 3];
-    float[] x4 = x[lane + 4], x5 = x[lane + 5], x6 = x[lane + 6], x7 = x[lane + 7];
+    int last = lane + LANES - 1;
+    float[] x4 = x[last - 3], x5 = x[last - 2], x6 = x[last - 1], x7 = x[last];
     FloatVector a0 = FloatVector.zero(SPECIES);
     FloatVector a1 = a0, a2 = a0, a3 = a0, a4 = a0, a5 = a0, a6 = a0, a7 = a0;
     FloatVector b0 = a0, b1 = a0, b2 = a0, b3 = a0, b4 = a0, b5 = a0, b6 = a0, b7 = a0;
     for (int k = 0; k < columns.length; k++) {
       IntVector word = IntVector.fromArray(WORDS, words, HALF * k);
-      FloatVector upper = (FloatVector) word.lanewise(ASHR, 16).convert(I2F, 0);
-      FloatVector lower = (FloatVector) word.lanewise(LSHL, 16).lanewise(ASHR, 16).convert(I2F, 0);
+      FloatVector upper = (FloatVector) word.convert(I2F, 0);
+      FloatVector lower = (FloatVector) word.lanewise(LSHL, 16).convert(I2F, 0);
       int j = columns[k];
       FloatVector v = upper.broadcast(x0[j]);
       a0 = FUSED ? upper.fma(v, a0) : upper.mul(v).add(a0);
@@ -88,34 +93,39 @@ final class FloatKernel implements Kernel<float[]> {
       v = upper.broadcast(x3[j]);
       a3 = FUSED ? upper.fma(v, a3) : upper.mul(v).add(a3);
       b3 = FUSED ? lower.fma(v, b3) : lower.mul(v).add(b3);
-      v = upper.broadcast(x4[j]);
-      a4 = FUSED ? upper.fma(v, a4) : upper.mul(v).add(a4);
-      b4 = FUSED ? lower.fma(v, b4) : lower.mul(v).add(b4);
-      v = upper.broadcast(x5[j]);
-      a5 = FUSED ? upper.fma(v, a5) : upper.mul(v).add(a5);
-      b5 = FUSED ? lower.fma(v, b5) : lower.mul(v).add(b5);
-      v = upper.broadcast(x6[j]);
-      a6 = FUSED ? upper.fma(v, a6) : upper.mul(v).add(a6);
-      b6 = FUSED ? lower.fma(v, b6) : lower.mul(v).add(b6);
-      v = upper.broadcast(x7[j]);
-      a7 = FUSED ? upper.fma(v, a7) : upper.mul(v).add(a7);
-      b7 = FUSED ? lower.fma(v, b7) : lower.mul(v).add(b7);
+      if (LANES == 8) {
+        v = upper.broadcast(x4[j]);
+        a4 = FUSED ? upper.fma(v, a4) : upper.mul(v).add(a4);
+        b4 = FUSED ? lower.fma(v, b4) : lower.mul(v).add(b4);
+        v = upper.broadcast(x5[j]);
+        a5 = FUSED ? upper.fma(v, a5) : upper.mul(v).add(a5);
+        b5 = FUSED ? lower.fma(v, b5) : lower.mul(v).add(b5);
+        v = upper.broadcast(x6[j]);
+        a6 = FUSED ? upper.fma(v, a6) : upper.mul(v).add(a6);
+        b6 = FUSED ? lower.fma(v, b6) : lower.mul(v).add(b6);
+        v = upper.broadcast(x7[j]);
+        a7 = FUSED ? upper.fma(v, a7) : upper.mul(v).add(a7);
+        b7 = FUSED ? lower.fma(v, b7) : lower.mul(v).add(b7);
+      }
     }
-    a0.intoArray(y[lane], top);
+    a0.sub(b0.mul(1f / HALF_WORD)).intoArray(y[lane], top);
     b0.intoArray(y[lane], top + HALF);
-    a1.intoArray(y[lane + 1], top);
+    a1.sub(b1.mul(1f / HALF_WORD)).intoArray(y[lane + 1], top);
     b1.intoArray(y[lane + 1], top + HALF);
-    a2.intoArray(y[lane + 2], top);
+    a2.sub(b2.mul(1f / HALF_WORD)).intoArray(y[lane + 2], top);
     b2.intoArray(y[lane + 2], top + HALF);
-    a3.intoArray(y[lane + 3], top);
+    a3.sub(b3.mul(1f / HALF_WORD)).intoArray(y[lane + 3], top);
     b3.intoArray(y[lane + 3], top + HALF);
-    a4.intoArray(y[lane + 4], top);
+    if (LANES == 4) {
+      return;
+    }
+    a4.sub(b4.mul(1f / HALF_WORD)).intoArray(y[lane + 4], top);
     b4.intoArray(y[lane + 4], top + HALF);
-    a5.intoArray(y[lane + 5], top);
+    a5.sub(b5.mul(1f / HALF_WORD)).intoArray(y[lane + 5], top);
     b5.intoArray(y[lane + 5], top + HALF);
-    a6.intoArray(y[lane + 6], top);
+    a6.sub(b6.mul(1f / HALF_WORD)).intoArray(y[lane + 6], top);
     b6.intoArray(y[lane + 6], top + HALF);
-    a7.intoArray(y[lane + 7], top);
+    a7.sub(b7.mul(1f / HALF_WORD)).intoArray(y[lane + 7], top);
     b7.intoArray(y[lane + 7], top + HALF);
   }
 }

@@ -2,6 +2,7 @@ package org.backwind.linalg;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
+import jdk.incubator.vector.FloatVector;
 
 /**
  * What {@link Panels} does differently in floats and in doubles. Each has its own class, with one
@@ -10,8 +11,11 @@ import java.lang.management.ManagementFactory;
  * @param <A> the type of array that holds a product
  */
 interface Kernel<A> {
-  /** The lanes of one call. With two vectors of rows, their sums fill sixteen registers. */
-  int LANES = 8;
+  /**
+   * The lanes of one call, each with two vectors of sums. AVX2 has only sixteen registers, and half
+   * as many lanes leave room in them for the operands.
+   */
+  int LANES = FloatVector.SPECIES_PREFERRED.vectorBitSize() == 256 ? 4 : 8;
 
   /** Where the processor has no fused multiply-add, Java would imitate it in BigDecimal. */
   boolean FUSED =

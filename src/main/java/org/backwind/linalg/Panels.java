@@ -16,6 +16,9 @@ public final class Panels<A> {
 
   private static final int TASKS = 4;
 
+  /** Just so many lanes come in groups that have a thread each. */
+  private static final int GROUP = 8;
+
   private final Kernel<A> kernel;
   private final int rows;
   private final Strips<A> plain;
@@ -69,8 +72,7 @@ public final class Panels<A> {
 
     public Multiplier(int lanes) {
       int padded = Tiled.pieces(lanes, Kernel.LANES) * Kernel.LANES;
-      // Just so many lanes come in groups that have a thread each.
-      tasks = lanes != Kernel.LANES && entries() >= SHARED ? TASKS : 1;
+      tasks = lanes != GROUP && entries() >= SHARED ? TASKS : 1;
       byColumn = kernel.arrays(padded, columnOrder.length);
       byRow = kernel.arrays(padded, plain.paddedRows());
       pulled = kernel.arrays(padded, transposed.paddedRows());
