@@ -87,6 +87,16 @@ final class ModeSearch {
     List<Ascent.Peak> peaks =
         Ascent.inGroups(
             density, starts, (own, some) -> own.climb(some, first.metric(), STEPS_FROM_AFAR, home));
+    Rivals rivals = weigh(first, peaks, near);
+    enter(first, rivals, near);
+    boolean complete = rivals.complete();
+    Stream<Mode> released =
+        rivals.modes().stream().map(mode -> held.isEmpty() ? mode : atSummit(mode, new BitSet()));
+    return new Start(density, released.toList(), complete);
+  }
+
+  /** Climbs the highest peaks to their summits, and keeps those that are separate modes. */
+  private Rivals weigh(Mode first, List<Ascent.Peak> peaks, double near) {
     Rivals rivals = new Rivals(density.dimension());
     Supplier<Stream<Mode>> found = () -> Stream.concat(Stream.of(first), rivals.modes().stream());
     Predicate<Mode> known = m -> found.get().anyMatch(other -> other.distance(m.position()) < near);
@@ -117,6 +127,10 @@ final class ModeSearch {
         break;
       }
     }
+    return rivals;
+  }
+
+  private void enter(Mode first, Rivals rivals, double near) {
     if (rivals.modes().isEmpty() || clock.expired()) {
       rivals.add(first);
     } else {
@@ -129,10 +143,6 @@ final class ModeSearch {
         rivals.add(finished);
       }
     }
-    boolean complete = rivals.complete();
-    Stream<Mode> released =
-        rivals.modes().stream().map(mode -> held.isEmpty() ? mode : atSummit(mode, new BitSet()));
-    return new Start(density, released.toList(), complete);
   }
 
   /**
