@@ -36,6 +36,13 @@ final class HamiltonianSampler implements Sampler {
 
   private final Randomness random;
   private final double[] jitter = new double[Ensemble.MOST_GROUPS];
+
+  /**
+   * The range of the trajectories' lengths over their mean. A narrow one decorrelates the tails
+   * best, but gave more divergences where conditions bend the posterior.
+   */
+  private final double lengthRange;
+
   private final boolean jumps;
   private List<Mode> modes;
   private JointDensity density;
@@ -60,6 +67,7 @@ final class HamiltonianSampler implements Sampler {
 
   HamiltonianSampler(Start start, Randomness random) {
     this.random = random;
+    lengthRange = start.density().space().model().conditions().isEmpty() ? 0.5 : 1;
     modes = start.modes();
     // Jumps among some of the modes would hide from R-hat that the others are never visited.
     jumps = modes.size() > 1 && start.complete();
@@ -111,7 +119,7 @@ final class HamiltonianSampler implements Sampler {
     // Jittering the length breaks up periodic orbits. Steps of the golden ratio spread it more
     // evenly than chance would, and give the groups equal work.
     jitter[group] = (jitter[group] + GOLDEN) % 1;
-    double length = duration * (0.5 + jitter[group]);
+    double length = duration * (1 + lengthRange * (jitter[group] - 0.5));
     int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
     Tally tally =
         kernels.get(group).transition(Math.min(step, length / steps), steps, retry, probe);
