@@ -101,11 +101,13 @@ def sample(
         for peer in peers:
             draws = max(2000 // CORES, 250)
             run = _run(workers, peer, draws, seed, cap)
-            # A short run understates the least ESS, so it is repeated at length if time allows.
-            if run.get("ess", _FEW) < _FEW and "capped" not in run:
-                room = (cap - 2 * run["warmupSeconds"]) / run["samplingSeconds"] - 1
-                if (times := min(1000 / run["ess"], room, 20)) > 2:
-                    run = _run(workers, peer, int(draws * times), seed, cap)
+            # A short run understates the least ESS, so it is repeated at length if the cap allows.
+            while run.get("ess", _FEW) < _FEW and "capped" not in run:
+                room = 0.9 * (cap - run["warmupSeconds"]) / run["samplingSeconds"]
+                if (times := min(1000 / run["ess"], room, 20)) < 2:
+                    break
+                draws = int(draws * times)
+                run = _run(workers, peer, draws, seed, cap)
             yield peer, run
 
 

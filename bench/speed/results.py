@@ -49,5 +49,7 @@ def _hardware() -> str:
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
     processor = names[0] if names else platform.machine()
+    flags = next((line.split() for line in lines if line.startswith("flags")), [])
+    processor += " (AVX-512)" if "avx512f" in flags else " (AVX2)" if "avx2" in flags else ""
     memory = psutil.virtual_memory().total / 2**30
     return f"{CORES} cores of {processor}, {memory:.0f} GiB, {platform.system()}"
