@@ -55,8 +55,8 @@ final class NormalEquations {
     return gram;
   }
 
-  /** Reads J twice, and sums in twice the working precision. */
-  static Slope slope(Stack readings, double[] e) {
+  /** At e + shift. It reads J twice, and sums in twice the working precision. */
+  static Slope slope(Stack readings, double[] e, double[] shift) {
     Sum[] gradient = new Sum[e.length];
     Arrays.setAll(gradient, j -> Sum.create());
     double misfit = 0;
@@ -68,10 +68,12 @@ final class NormalEquations {
               part.size(),
               (i, row, constant) -> {
                 Sum sum = Sum.of(constant);
+                double shifted = 0;
                 for (int entry = 0; entry < row.size(); entry++) {
                   sum.addProduct(row.value(entry), e[row.column(entry)]);
+                  shifted += row.value(entry) * shift[row.column(entry)];
                 }
-                residual[i] = sum.getAsDouble();
+                residual[i] = sum.add(shifted).getAsDouble();
               });
       misfit += part.misfit(residual);
       double[] weighted = part.precisionTimes(residual);

@@ -8,6 +8,7 @@ import org.backwind.linalg.InverseRoot;
 import org.backwind.linalg.Linalg;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Tiled;
+import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.gaussian.Affine;
 import org.backwind.model.gaussian.Normals;
@@ -80,10 +81,15 @@ final class StateSpaceSolution implements Solution {
         : solution;
   }
 
-  /** Newton steps on a gradient that is summed in twice the working precision. */
+  /**
+   * Newton steps on a gradient that is summed in twice the working precision. They add up apart
+   * from the start, since rounding the mean itself would put a floor under its error.
+   */
   private StateSpaceSolution refined(Stack readings) {
+    double[] start = mean();
+    double[] shift = new double[start.length];
     for (int step = 0; step < MOST_REFINEMENTS; step++) {
-      NormalEquations.Slope slope = NormalEquations.slope(readings, mean());
+      NormalEquations.Slope slope = NormalEquations.slope(readings, start, shift);
       try (Matrix gradient = Matrix.row(slope.gradient())) {
         prior.colourTransposed(gradient);
         prior.proper().forEach(j -> gradient.add(0, j, z.get(0, j)));
@@ -95,6 +101,8 @@ final class StateSpaceSolution implements Solution {
         if (gain < TOLERANCE * TOLERANCE) {
           break;
         }
+        prior.colour(gradient);
+        Vectors.addScaled(-1, gradient.toArray(), shift);
       }
     }
     return this;
