@@ -62,9 +62,8 @@ public final class SparseMatrix implements MatrixSource {
     for (int i = 0; i < rows; i++) {
       Parallel.checkCancelled();
       filler.accept(row, i);
-      row.sort();
-      for (int entry = 0; entry < row.size(); entry++) {
-        builder.add(row.column(entry), row.value(entry));
+      for (int column : row.sortedColumns()) {
+        builder.add(column, row.at(column));
       }
       builder.endRow();
       row.clear();

@@ -4,15 +4,19 @@ import java.util.Arrays;
 
 /** A reusable sum of sparse rows. Its entries are in the order in which they were first touched. */
 public final class SparseRow {
-  private final double[] values;
-  private final boolean[] touched;
   private final int[] columns;
+  private final double[] values;
+
+  /** For each column, 1 + its entry. It covers the first {@code indexed} entries alone. */
+  private final int[] places;
+
+  private int indexed;
   private int size;
 
   public SparseRow(int width) {
-    values = new double[width];
-    touched = new boolean[width];
     columns = new int[width];
+    values = new double[width];
+    places = new int[width];
   }
 
   public int size() {
@@ -24,20 +28,23 @@ public final class SparseRow {
   }
 
   public double value(int entry) {
-    return values[columns[entry]];
+    return values[entry];
   }
 
   /** The value in a column, touched or not. */
   public double at(int column) {
-    return values[column];
+    int place = place(column);
+    return place == 0 ? 0 : values[place - 1];
   }
 
   public void add(int column, double value) {
-    if (!touched[column]) {
-      touched[column] = true;
-      columns[size++] = column;
+    int place = place(column);
+    if (place == 0) {
+      columns[size] = column;
+      values[size++] = value;
+    } else {
+      values[place - 1] += value;
     }
-    values[column] += value;
   }
 
   /** Adds a multiple of one row of a matrix. */
@@ -47,15 +54,47 @@ public final class SparseRow {
     }
   }
 
+  /** Adds the nonzero entries of one row of a matrix, some columns further on. */
+  public void addShifted(SparseMatrix matrix, int row, int shift) {
+    int entry = matrix.start(row);
+    int end = matrix.start(row + 1);
+    if (size == 0) {
+      // While the columns ascend, none can be here already.
+      int count = 0;
+      for (int last = -1; entry < end && matrix.column(entry) > last; entry++) {
+        last = matrix.column(entry);
+        if (matrix.value(entry) != 0) {
+          columns[count] = shift + last;
+          values[count++] = matrix.value(entry);
+        }
+      }
+      size = count;
+    }
+    for (; entry < end; entry++) {
+      if (matrix.value(entry) != 0) {
+        add(shift + matrix.column(entry), matrix.value(entry));
+      }
+    }
+  }
+
   public void clear() {
-    for (int entry = 0; entry < size; entry++) {
-      values[columns[entry]] = 0;
-      touched[columns[entry]] = false;
+    while (indexed > 0) {
+      places[columns[--indexed]] = 0;
     }
     size = 0;
   }
 
-  void sort() {
-    Arrays.sort(columns, 0, size);
+  /** The columns that have been touched, in ascending order. */
+  int[] sortedColumns() {
+    int[] sorted = Arrays.copyOf(columns, size);
+    Arrays.sort(sorted);
+    return sorted;
+  }
+
+  private int place(int column) {
+    for (; indexed < size; indexed++) {
+      places[columns[indexed]] = indexed + 1;
+    }
+    return places[column];
   }
 }

@@ -21,6 +21,9 @@ import org.backwind.linalg.Workspace;
 final class MarkovSignal {
   private static final int PANEL_ROWS = 512;
 
+  /** Up to so many rows that share a slab, its cells are halved between the threads. */
+  private static final int MOST_HALVED = 1500;
+
   private final Band band;
   private final Matrix chain;
   private final Tiles g;
@@ -85,30 +88,53 @@ final class MarkovSignal {
     Matrix e = g == h ? f : Matrix.zeros(sum.rows(), width);
     int most = IntStream.range(0, count).map(u -> begun[u + 1] - ended[u]).max().orElseThrow();
     Matrix mixed = Matrix.zeros(most, width);
-    for (int u = 0; u < count; u++) {
-      progress.accept((double) u / count);
-      advance(f, h, u);
-      if (e != f) {
-        advance(e, g, u);
-      }
-      int first = ended[u];
-      int going = ended[u + 1];
-      int end = begun[u + 1];
-      if (going < end) {
-        Matrix left = e.rows(going, end);
-        Tiled.gemmLower(
-            1 - Math.pow(chain.get(u + 1, u), 2),
-            left,
-            e == f ? left : f.rows(going, end),
-            1,
-            sum.block(going, end, going, end));
-      }
-      Matrix whole = mixed.rows(0, end - first);
-      if (first < going && g.mix(chain.getRow(u), first, whole)) {
-        Tiled.gemm(1, whole, f.rows(first, going).t(), 1, sum.block(first, end, first, going));
+    // One slab's products are too small to cut into tiles, so each half of the cells sums its own.
+    int halves = width > 1 && most <= MOST_HALVED ? 2 : 1;
+    Matrix second = Matrix.zeros(halves == 2 ? most : 0, halves == 2 ? most : 0);
+    for (int slab = 0; slab < count; slab++) {
+      progress.accept((double) slab / count);
+      int u = slab;
+      int size = begun[u + 1] - ended[u];
+      Matrix block = sum.block(ended[u], begun[u + 1], ended[u], begun[u + 1]);
+      Parallel.forEach(
+          halves,
+          half -> {
+            int from = half * width / halves;
+            int to = (half + 1) * width / halves;
+            Matrix ownF = f.columns(from, to);
+            Matrix ownE = e == f ? ownF : e.columns(from, to);
+            advance(ownF, h.cells(from, to), u);
+            if (e != f) {
+              advance(ownE, g.cells(from, to), u);
+            }
+            Matrix target = half == 0 ? block : second.block(0, size, 0, size);
+            addAt(u, g.cells(from, to), ownE, ownF, mixed.block(0, size, from, to), target);
+          });
+      if (halves == 2) {
+        Blas.axpy(1, second.block(0, size, 0, size), block);
+        second.block(0, size, 0, size).clear();
       }
     }
     return f;
+  }
+
+  /** Adds slab u's terms to the block of the rows that have begun there and not ended. */
+  private void addAt(int u, Tiles tiles, Matrix e, Matrix f, Matrix mixed, Matrix block) {
+    int first = ended[u];
+    int going = ended[u + 1];
+    int end = begun[u + 1];
+    if (going < end) {
+      Matrix left = e.rows(going, end);
+      Tiled.gemmLower(
+          1 - Math.pow(chain.get(u + 1, u), 2),
+          left,
+          e == f ? left : f.rows(going, end),
+          1,
+          block.block(going - first, end - first, going - first, end - first));
+    }
+    if (first < going && tiles.mix(chain.getRow(u), first, mixed)) {
+      Tiled.gemm(1, mixed, f.rows(first, going).t(), 1, block.columns(0, going - first));
+    }
   }
 
   /** Fᵤ = Tᵤ,ᵤ₋₁·Fᵤ₋₁ + Hᵤ, for the rows that have not ended. */

@@ -35,8 +35,12 @@ final class TermReader {
   /** Adds a row's slope in x to {@code into}, and returns its constant. */
   double addTo(int row, SparseRow into) {
     if (matrix instanceof SparseMatrix sparse) {
-      for (int entry = sparse.start(row); entry < sparse.start(row + 1); entry++) {
-        add(sparse.column(entry), sparse.value(entry), into);
+      if (term.offset() >= 0) {
+        into.addShifted(sparse, row, term.offset());
+      } else {
+        for (int entry = sparse.start(row); entry < sparse.start(row + 1); entry++) {
+          add(sparse.column(entry), sparse.value(entry), into);
+        }
       }
       return shifted ? sparse.dot(row, term.source().constant()) : 0;
     }

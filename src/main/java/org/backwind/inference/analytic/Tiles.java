@@ -3,11 +3,14 @@ package org.backwind.inference.analytic;
 import java.util.Arrays;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.SparseRow;
 
 /**
  * A {@link Band} of some matrix, as one dense tile for each slab. Rows count in the band's order.
  */
 final class Tiles implements AutoCloseable {
+  private static final int LONGEST_RUN = 512;
+
   private final Band band;
 
   /** The tiles, one above the other. */
@@ -34,19 +37,41 @@ final class Tiles implements AutoCloseable {
     for (int k = 0; k < band.order().length; k++) {
       place[band.order()[k]] = k;
     }
-    int[] slab = band.slabs().slab();
-    int[] cell = band.slabs().cell();
+    Tiles tiles = new Tiles(band, all, top);
     readings.forEachRow(
         (i, row, constant) -> {
-          for (int entry = 0; place[i] >= 0 && entry < row.size(); entry++) {
-            int j = row.column(entry);
-            int t = slab[j];
-            if (t >= 0) {
-              all.set(top[t] + place[i] - band.first()[t], cell[j], row.value(entry) * prior.sd(j));
-            }
+          if (place[i] >= 0) {
+            tiles.putRow(place[i], row, prior);
           }
         });
-    return new Tiles(band, all, top);
+    return tiles;
+  }
+
+  /** Entries in neighbouring cells of a slab are written together. */
+  private void putRow(int place, SparseRow row, BlockPrior prior) {
+    int[] slab = band.slabs().slab();
+    int[] cell = band.slabs().cell();
+    double[] run = new double[LONGEST_RUN];
+    for (int entry = 0, length; entry < row.size(); entry += length) {
+      int t = slab[row.column(entry)];
+      int first = cell[row.column(entry)];
+      int most = Math.min(LONGEST_RUN, row.size() - entry);
+      for (length = 0; length < most; length++) {
+        int j = row.column(entry + length);
+        if (slab[j] != t || cell[j] != first + length) {
+          break;
+        }
+        run[length] = row.value(entry + length) * prior.sd(j);
+      }
+      if (t >= 0) {
+        int at = top[t] + place - band.first()[t];
+        if (length == 1) {
+          all.set(at, first, run[0]);
+        } else {
+          all.columns(first, first + length).putRow(at, run, 0);
+        }
+      }
+    }
   }
 
   Matrix all() {
