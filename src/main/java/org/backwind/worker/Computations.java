@@ -1,10 +1,12 @@
 package org.backwind.worker;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.backwind.database.Blobs;
 import org.backwind.database.Transfer;
 import org.backwind.formats.NpzWriter;
@@ -98,10 +100,20 @@ record Computations(
         document);
   }
 
+  /** The database takes the start of the content while the rest is being written. */
   private Transfer send(Task task, Content content, Resources scope) throws IOException {
     Scratch file = scope.add(folder.newScratch());
-    file.write(content);
-    Transfer transfer = blobs.transfer(task.owner(), file.path(), scope);
+    Transfer transfer = blobs.transfer(task.owner(), Files.createFile(file.path()), scope);
+    file.write(
+        out ->
+            content.writeTo(
+                new CountingOutputStream(out) {
+                  @Override
+                  protected void afterWrite(int bytes) throws IOException {
+                    flush();
+                    transfer.advance(getByteCount());
+                  }
+                }));
     transfer.complete();
     return transfer;
   }
