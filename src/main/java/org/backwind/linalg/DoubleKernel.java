@@ -1,6 +1,7 @@
 package org.backwind.linalg;
 
 import static jdk.incubator.vector.VectorOperators.F2D;
+import static org.backwind.linalg.Operand.RUN;
 
 import java.util.Arrays;
 import jdk.incubator.vector.DoubleVector;
@@ -40,7 +41,8 @@ final class DoubleKernel implements Kernel<double[]> {
         }
       }
     }
-    return (x, y, lane, top) -> multiply(words, narrow, apart, columns, x, y, lane, top);
+    int[] places = Arrays.stream(columns).map(Operand::place).toArray();
+    return (x, y, lane, top) -> multiply(words, narrow, apart, places, x, y, lane, top);
   }
 
   private static boolean fitsFloats(double[] row, int[] columns) {
@@ -73,18 +75,15 @@ final class DoubleKernel implements Kernel<double[]> {
       float[] words,
       boolean narrow,
       int apart,
-      int[] columns,
-      double[][] x,
+      int[] places,
+      double[] x,
       double[][] y,
       int lane,
       int top) {
-    double[] x0 = x[lane], x1 = x[lane + 1], x2 = x[lane + 2], x3 = x[lane + 3];
-    int last = lane + LANES - 1;
-    double[] x4 = x[last - 3], x5 = x[last - 2], x6 = x[last - 1], x7 = x[last];
     DoubleVector a0 = DoubleVector.zero(SPECIES);
     DoubleVector a1 = a0, a2 = a0, a3 = a0, a4 = a0, a5 = a0, a6 = a0, a7 = a0;
     DoubleVector b0 = a0, b1 = a0, b2 = a0, b3 = a0, b4 = a0, b5 = a0, b6 = a0, b7 = a0;
-    for (int k = 0; k < columns.length; k++) {
+    for (int k = 0; k < places.length; k++) {
       // The JIT takes the bounds checks out of the loop only for loads outside any branch.
       FloatVector first = FloatVector.fromArray(WORDS, words, 2 * HALF * k);
       FloatVector second = FloatVector.fromArray(WORDS, words, 2 * HALF * k + apart);
@@ -97,30 +96,30 @@ final class DoubleKernel implements Kernel<double[]> {
         upper = first.reinterpretAsDoubles();
         lower = second.reinterpretAsDoubles();
       }
-      int j = columns[k];
-      DoubleVector v = upper.broadcast(x0[j]);
+      int j = places[k];
+      DoubleVector v = upper.broadcast(x[j]);
       a0 = FUSED ? upper.fma(v, a0) : upper.mul(v).add(a0);
       b0 = FUSED ? lower.fma(v, b0) : lower.mul(v).add(b0);
-      v = upper.broadcast(x1[j]);
+      v = upper.broadcast(x[j + RUN]);
       a1 = FUSED ? upper.fma(v, a1) : upper.mul(v).add(a1);
       b1 = FUSED ? lower.fma(v, b1) : lower.mul(v).add(b1);
-      v = upper.broadcast(x2[j]);
+      v = upper.broadcast(x[j + 2 * RUN]);
       a2 = FUSED ? upper.fma(v, a2) : upper.mul(v).add(a2);
       b2 = FUSED ? lower.fma(v, b2) : lower.mul(v).add(b2);
-      v = upper.broadcast(x3[j]);
+      v = upper.broadcast(x[j + 3 * RUN]);
       a3 = FUSED ? upper.fma(v, a3) : upper.mul(v).add(a3);
       b3 = FUSED ? lower.fma(v, b3) : lower.mul(v).add(b3);
       if (LANES == 8) {
-        v = upper.broadcast(x4[j]);
+        v = upper.broadcast(x[j + 4 * RUN]);
         a4 = FUSED ? upper.fma(v, a4) : upper.mul(v).add(a4);
         b4 = FUSED ? lower.fma(v, b4) : lower.mul(v).add(b4);
-        v = upper.broadcast(x5[j]);
+        v = upper.broadcast(x[j + 5 * RUN]);
         a5 = FUSED ? upper.fma(v, a5) : upper.mul(v).add(a5);
         b5 = FUSED ? lower.fma(v, b5) : lower.mul(v).add(b5);
-        v = upper.broadcast(x6[j]);
+        v = upper.broadcast(x[j + 6 * RUN]);
         a6 = FUSED ? upper.fma(v, a6) : upper.mul(v).add(a6);
         b6 = FUSED ? lower.fma(v, b6) : lower.mul(v).add(b6);
-        v = upper.broadcast(x7[j]);
+        v = upper.broadcast(x[j + 7 * RUN]);
         a7 = FUSED ? upper.fma(v, a7) : upper.mul(v).add(a7);
         b7 = FUSED ? lower.fma(v, b7) : lower.mul(v).add(b7);
       }

@@ -2,7 +2,9 @@ package org.backwind.linalg;
 
 import static jdk.incubator.vector.VectorOperators.I2F;
 import static jdk.incubator.vector.VectorOperators.LSHL;
+import static org.backwind.linalg.Operand.RUN;
 
+import java.util.Arrays;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.VectorSpecies;
@@ -46,7 +48,8 @@ final class FloatKernel implements Kernel<float[]> {
         words[k * HALF + i] = high * HALF_WORD + low;
       }
     }
-    return (x, y, lane, top) -> multiply(words, columns, x, y, lane, top);
+    int[] places = Arrays.stream(columns).map(Operand::place).toArray();
+    return (x, y, lane, top) -> multiply(words, places, x, y, lane, top);
   }
 
   @Override
@@ -69,41 +72,38 @@ final class FloatKernel implements Kernel<float[]> {
   }
 
   private static void multiply(
-      int[] words, int[] columns, float[][] x, float[][] y, int lane, int top) {
-    float[] x0 = x[lane], x1 = x[lane + 1], x2 = x[lane + 2], x3 = x[lane + 3];
-    int last = lane + LANES - 1;
-    float[] x4 = x[last - 3], x5 = x[last - 2], x6 = x[last - 1], x7 = x[last];
+      int[] words, int[] places, float[] x, float[][] y, int lane, int top) {
     FloatVector a0 = FloatVector.zero(SPECIES);
     FloatVector a1 = a0, a2 = a0, a3 = a0, a4 = a0, a5 = a0, a6 = a0, a7 = a0;
     FloatVector b0 = a0, b1 = a0, b2 = a0, b3 = a0, b4 = a0, b5 = a0, b6 = a0, b7 = a0;
-    for (int k = 0; k < columns.length; k++) {
+    for (int k = 0; k < places.length; k++) {
       IntVector word = IntVector.fromArray(WORDS, words, HALF * k);
       FloatVector upper = (FloatVector) word.convert(I2F, 0);
       FloatVector lower = (FloatVector) word.lanewise(LSHL, 16).convert(I2F, 0);
-      int j = columns[k];
-      FloatVector v = upper.broadcast(x0[j]);
+      int j = places[k];
+      FloatVector v = upper.broadcast(x[j]);
       a0 = FUSED ? upper.fma(v, a0) : upper.mul(v).add(a0);
       b0 = FUSED ? lower.fma(v, b0) : lower.mul(v).add(b0);
-      v = upper.broadcast(x1[j]);
+      v = upper.broadcast(x[j + RUN]);
       a1 = FUSED ? upper.fma(v, a1) : upper.mul(v).add(a1);
       b1 = FUSED ? lower.fma(v, b1) : lower.mul(v).add(b1);
-      v = upper.broadcast(x2[j]);
+      v = upper.broadcast(x[j + 2 * RUN]);
       a2 = FUSED ? upper.fma(v, a2) : upper.mul(v).add(a2);
       b2 = FUSED ? lower.fma(v, b2) : lower.mul(v).add(b2);
-      v = upper.broadcast(x3[j]);
+      v = upper.broadcast(x[j + 3 * RUN]);
       a3 = FUSED ? upper.fma(v, a3) : upper.mul(v).add(a3);
       b3 = FUSED ? lower.fma(v, b3) : lower.mul(v).add(b3);
       if (LANES == 8) {
-        v = upper.broadcast(x4[j]);
+        v = upper.broadcast(x[j + 4 * RUN]);
         a4 = FUSED ? upper.fma(v, a4) : upper.mul(v).add(a4);
         b4 = FUSED ? lower.fma(v, b4) : lower.mul(v).add(b4);
-        v = upper.broadcast(x5[j]);
+        v = upper.broadcast(x[j + 5 * RUN]);
         a5 = FUSED ? upper.fma(v, a5) : upper.mul(v).add(a5);
         b5 = FUSED ? lower.fma(v, b5) : lower.mul(v).add(b5);
-        v = upper.broadcast(x6[j]);
+        v = upper.broadcast(x[j + 6 * RUN]);
         a6 = FUSED ? upper.fma(v, a6) : upper.mul(v).add(a6);
         b6 = FUSED ? lower.fma(v, b6) : lower.mul(v).add(b6);
-        v = upper.broadcast(x7[j]);
+        v = upper.broadcast(x[j + 7 * RUN]);
         a7 = FUSED ? upper.fma(v, a7) : upper.mul(v).add(a7);
         b7 = FUSED ? lower.fma(v, b7) : lower.mul(v).add(b7);
       }

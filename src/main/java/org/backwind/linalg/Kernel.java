@@ -28,10 +28,10 @@ interface Kernel<A> {
   @FunctionalInterface
   interface Strip<A> {
     /**
-     * Sets {@code y[l][top…]} to the strip times {@code x[l]}, in {@link #LANES} lanes from {@code
-     * lane} on.
+     * Sets {@code y[l][top…]} to the strip times each lane of x, which is one of an {@link
+     * Operand}'s arrays, for l from {@code lane} on.
      */
-    void multiply(A[] x, A[] y, int lane, int top);
+    void multiply(A x, A[] y, int lane, int top);
   }
 
   /** The rows of a strip: two of the processor's widest vectors. */
@@ -42,7 +42,7 @@ interface Kernel<A> {
 
   A[] arrays(int count, int length);
 
-  /** Turns {@code values[from…]} into the operand of a product. */
+  /** Turns {@code values[from…]} into a lane of an operand. */
   void load(double[] values, int from, A into);
 
   /**

@@ -65,24 +65,27 @@ public final class Panels<A> {
   public final class Multiplier {
 
     private final int tasks;
-    private final A[] byColumn;
+    private final A loaded;
+    private final Operand<A> byColumn;
     private final A[] byRow;
     private final A[] pulled;
-    private final A[] adjoints;
+    private final Operand<A> adjoints;
 
     public Multiplier(int lanes) {
       int padded = Tiled.pieces(lanes, Kernel.LANES) * Kernel.LANES;
       tasks = lanes != GROUP && entries() >= SHARED ? TASKS : 1;
-      byColumn = kernel.arrays(padded, columnOrder.length);
+      loaded = kernel.arrays(1, columnOrder.length)[0];
+      byColumn = new Operand<>(kernel, lanes, columnOrder.length);
       byRow = kernel.arrays(padded, plain.paddedRows());
       pulled = kernel.arrays(padded, transposed.paddedRows());
-      adjoints = byRow.clone();
+      adjoints = new Operand<>(kernel, lanes, rows);
     }
 
     /** Sets each {@code y[lane]} to B times {@code x[lane][from…]}. */
     public void apply(double[][] x, int from, A[] y) {
       for (int lane = 0; lane < x.length; lane++) {
-        kernel.load(x[lane], from, byColumn[lane]);
+        kernel.load(x[lane], from, loaded);
+        byColumn.set(lane, loaded);
       }
       plain.multiply(byColumn, byRow, tasks);
       for (int lane = 0; lane < x.length; lane++) {
@@ -92,7 +95,9 @@ public final class Panels<A> {
 
     /** Adds Bᵀ times each {@code y[lane]} to {@code x[lane][from…]}. */
     public void pullBack(A[] y, double[][] x, int from) {
-      System.arraycopy(y, 0, adjoints, 0, y.length);
+      for (int lane = 0; lane < y.length; lane++) {
+        adjoints.set(lane, y[lane]);
+      }
       transposed.multiply(adjoints, pulled, tasks);
       for (int lane = 0; lane < x.length; lane++) {
         kernel.scatter(pulled[lane], columnOrder, x[lane], from);

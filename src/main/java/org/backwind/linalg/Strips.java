@@ -121,19 +121,19 @@ final class Strips<A> {
   }
 
   /**
-   * Sets each {@code y[lane]} to this times {@code x[lane]}, for a multiple of {@link Kernel#LANES}
+   * Sets each {@code y[lane]} to this times that lane of x, for a multiple of {@link Kernel#LANES}
    * lanes. The rows of a strip that keeps nothing are left alone.
    *
    * @param tasks into how many the work is cut
    */
-  void multiply(A[] x, A[] y, int tasks) {
+  void multiply(Operand<A> x, A[] y, int tasks) {
     Parallel.forEach(
         tasks,
         task -> {
           for (int s = task; s < widths.length; s += tasks) {
             Kernel.Strip<A> strip = strips.get(s);
             for (int lane = 0; strip != null && lane < y.length; lane += Kernel.LANES) {
-              strip.multiply(x, y, lane, s * height);
+              strip.multiply(x.group(lane), y, lane, s * height);
             }
           }
         });

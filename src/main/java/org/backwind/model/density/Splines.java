@@ -60,21 +60,26 @@ final class Splines implements Curves {
   public void at(double[] u, double[] x, double[] slopes, double[] bends) {
     for (int i = 0; i < links.length; i++) {
       double place = (u[i] - starts[i]) * perInterval[i];
+      double value = 0;
+      double slope = 0;
       double bend = Double.NaN;
       if (place >= 0 && place < INTERVALS) {
         int interval = (int) place;
         double t = place - interval;
         int at = (i * (INTERVALS + 1) + interval) * ENTRIES;
-        x[i] = value(at, t);
-        slopes[i] = slope(at, t) * perInterval[i];
+        value = value(at, t);
+        slope = slope(at, t) * perInterval[i];
         bend = slope(at + 2, t) * perInterval[i];
       }
       if (!Double.isFinite(bend)) {
         Exact exact = exact(i, u[i]);
-        x[i] = exact.x;
-        slopes[i] = exact.slope;
+        value = exact.x;
+        slope = exact.slope;
         bend = exact.bend;
       }
+      // Stored last, or the JIT would read the nodes again after each store.
+      x[i] = value;
+      slopes[i] = slope;
       bends[i] = bend;
     }
   }
