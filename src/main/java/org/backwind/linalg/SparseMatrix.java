@@ -192,14 +192,21 @@ public final class SparseMatrix implements MatrixSource {
   }
 
   public double dot(int row, double[] vector) {
+    return dot(row, vector, 0);
+  }
+
+  /** A row times {@code vector[from…]}. */
+  public double dot(int row, double[] vector, int from) {
     double even = 0;
     double odd = 0;
     int entry = starts[row];
     for (; entry + 1 < starts[row + 1]; entry += 2) {
-      even += values[entry] * vector[columns[entry]];
-      odd += values[entry + 1] * vector[columns[entry + 1]];
+      even += values[entry] * vector[from + columns[entry]];
+      odd += values[entry + 1] * vector[from + columns[entry + 1]];
     }
-    return even + odd + (entry < starts[row + 1] ? values[entry] * vector[columns[entry]] : 0);
+    return even
+        + odd
+        + (entry < starts[row + 1] ? values[entry] * vector[from + columns[entry]] : 0);
   }
 
   /** Sets {@code into[v][row]} to the row times {@code vectors[v]}, reading it once for four. */

@@ -118,9 +118,10 @@ final class BandedProjection implements Projection {
         if (outer == null && upper < right) {
           Matrix target = sorted.block(upper, right, left, right);
           Tiled.gemm(1, tiles.tile(t, upper, right), other.tile(t, left, right).t(), 1, target);
-        } else if (outer != null && left < right && tiles.mix(outer.getRow(t), from, mixed)) {
+        } else if (outer != null && left < right && tiles.addSum(outer.getRow(t), from, mixed)) {
           Blas.gemm(
               1, mixed, other.tile(t, left, right).t(), 1, sorted.block(from, to, left, right));
+          mixed.clear();
         }
       }
     }

@@ -132,7 +132,12 @@ final class MarkovSignal {
           1,
           block.block(going - first, end - first, going - first, end - first));
     }
-    if (first < going && tiles.mix(chain.getRow(u), first, mixed)) {
+    if (first < going) {
+      // Eᵤ holds the terms of Σₛ Tᵤₛ·Gₛ up to u.
+      double[] later = chain.getRow(u);
+      Arrays.fill(later, 0, u + 1, 0);
+      mixed.assign(e.rows(first, end));
+      tiles.addSum(later, first, mixed);
       Tiled.gemm(1, mixed, f.rows(first, going).t(), 1, block.columns(0, going - first));
     }
   }
@@ -163,7 +168,7 @@ final class MarkovSignal {
     Matrix mixed = Matrix.zeros(to - from, f.columns());
     for (int a : beginnings) {
       int top = Math.max(from, begun[a]);
-      g.mix(chain.getRow(a), top, mixed.rows(top - from, Math.min(to, begun[a + 1]) - from));
+      g.addSum(chain.getRow(a), top, mixed.rows(top - from, Math.min(to, begun[a + 1]) - from));
     }
     Matrix product = Tiled.product(mixed, f.rows(0, reach).t());
     double[] decay = new double[reach];

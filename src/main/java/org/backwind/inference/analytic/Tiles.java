@@ -98,18 +98,15 @@ final class Tiles implements AutoCloseable {
   }
 
   /**
-   * Fills a matrix with the rows from {@code from} on of a weighted sum of the tiles, if any term
-   * reaches them, and returns whether one does.
+   * Adds to a matrix the rows from {@code from} on of a weighted sum of the tiles, and returns
+   * whether any term reaches them.
    */
-  boolean mix(double[] weights, int from, Matrix into) {
+  boolean addSum(double[] weights, int from, Matrix into) {
     boolean any = false;
     for (int s = 0; s < weights.length; s++) {
       int upper = Math.max(from, band.first()[s]);
       int lower = Math.min(from + into.rows(), band.end()[s]);
       if (upper < lower && weights[s] != 0) {
-        if (!any) {
-          into.clear();
-        }
         any = true;
         Blas.axpy(weights[s], tile(s, upper, lower), into.rows(upper - from, lower - from));
       }

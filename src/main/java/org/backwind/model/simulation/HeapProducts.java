@@ -45,11 +45,7 @@ public final class HeapProducts {
           for (int v = from; v < to; v++) {
             int start = v * matrix.columns();
             for (int row = 0; row < matrix.rows(); row++) {
-              double sum = 0;
-              for (int e = matrix.start(row), end = matrix.start(row + 1); e < end; e++) {
-                sum += matrix.value(e) * vectors[start + matrix.column(e)];
-              }
-              results[v * matrix.rows() + row] = sum;
+              results[v * matrix.rows() + row] = matrix.dot(row, vectors, start);
             }
           }
         });
