@@ -1,12 +1,12 @@
 package org.backwind.inference.mcmc;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.backwind.linalg.Parallel;
@@ -232,13 +232,11 @@ final class HamiltonianSampler implements Sampler {
 
   /** With several modes, the mean of their precisions, which is stiff enough for each. */
   private Metric structuralMetric(List<double[]> points) {
-    Map<Integer, List<double[]>> byMode =
-        points.stream()
-            .collect(
-                Collectors.groupingBy(
-                    p -> modes.size() == 1 ? 0 : Mode.nearest(modes, p),
-                    TreeMap::new,
-                    Collectors.toList()));
+    int[] nearest = Mode.nearest(modes, points.toArray(double[][]::new));
+    Map<Integer, List<double[]>> byMode = new TreeMap<>();
+    for (int i = 0; i < nearest.length; i++) {
+      byMode.computeIfAbsent(nearest[i], mode -> new ArrayList<>()).add(points.get(i));
+    }
     return DenseMetric.mean(
         byMode.values().stream().map(own -> curvature.at(own, new BitSet())).toList());
   }

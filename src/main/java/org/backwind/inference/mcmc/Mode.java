@@ -1,7 +1,7 @@
 package org.backwind.inference.mcmc;
 
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 
@@ -12,13 +12,16 @@ record Mode(double[] position, double logDensity, Metric metric) {
     return logDensity + metric.logVolume();
   }
 
-  double[] whiten(double[] point) {
-    return Matrix.transformed(metric::whiten, Vectors.difference(point, position));
+  /** Whitens the points together, so that the metric is read once. */
+  double[][] whiten(double[][] points) {
+    return Matrix.transformed(
+        metric::whiten,
+        Arrays.stream(points).map(p -> Vectors.difference(p, position)).toArray(double[][]::new));
   }
 
   /** The squared whitened distance to a point. */
   double distance(double[] point) {
-    double[] whitened = whiten(point);
+    double[] whitened = whiten(new double[][] {point})[0];
     return Vectors.dot(whitened, whitened);
   }
 
@@ -27,12 +30,20 @@ record Mode(double[] position, double logDensity, Metric metric) {
     return distance(other.position) < near && other.distance(position) < near;
   }
 
-  /** The mode whose normal approximation gives a point the most density. */
-  static int nearest(List<Mode> modes, double[] point) {
-    double[] scores =
-        modes.stream().mapToDouble(mode -> mode.logDensity - mode.distance(point) / 2).toArray();
-    return IntStream.range(0, scores.length)
-        .reduce((a, b) -> scores[b] > scores[a] ? b : a)
-        .orElseThrow();
+  /** For each point, the mode whose normal approximation gives it the most density. */
+  static int[] nearest(List<Mode> modes, double[][] points) {
+    int[] nearest = new int[points.length];
+    double[] best = new double[points.length];
+    for (int k = 0; modes.size() > 1 && k < modes.size(); k++) {
+      double[][] whitened = modes.get(k).whiten(points);
+      for (int i = 0; i < points.length; i++) {
+        double score = modes.get(k).logDensity - Vectors.dot(whitened[i], whitened[i]) / 2;
+        if (k == 0 || score > best[i]) {
+          best[i] = score;
+          nearest[i] = k;
+        }
+      }
+    }
+    return nearest;
   }
 }
