@@ -104,7 +104,8 @@ def _seconds(result: backwind.Result) -> float:
 
 
 def _rate(result: backwind.Result) -> float:
-    return float(result.statistics["minEss"]) / _seconds(result)
+    """A job whose conditions fix every variable has no ESS."""
+    return float(result.statistics["minEss"] or 0) / _seconds(result)
 
 
 @contextmanager
