@@ -9,6 +9,7 @@ import static org.bytedeco.openblas.global.openblas_nolapack.CblasRowMajor;
 import static org.bytedeco.openblas.global.openblas_nolapack.CblasTrans;
 
 import java.lang.ref.Reference;
+import org.bytedeco.javacpp.DoublePointer;
 import org.bytedeco.openblas.global.openblas_nolapack;
 
 /**
@@ -17,36 +18,60 @@ import org.bytedeco.openblas.global.openblas_nolapack;
  * transposed view. The operations on whole matrices allocate nothing.
  */
 public final class Blas {
+  /**
+   * The routines for matrices begin by packing their operands, which takes as long as about four
+   * products with a vector. Up to so many vectors are therefore taken one at a time.
+   */
+  private static final int FEW_VECTORS = 3;
+
   private Blas() {}
 
   /** c ← α·a·b + β·c. */
   public static void gemm(double alpha, Matrix a, Matrix b, double beta, Matrix c) {
-    if (c.transposed) {
-      gemm(alpha, b.t(), a.t(), beta, c.t());
-      return;
-    }
     checkProduct(a, b, c);
-    openblas_nolapack.cblas_dgemm(
-        CblasRowMajor,
-        op(a),
-        op(b),
-        c.rows(),
-        c.columns(),
-        a.columns(),
-        alpha,
-        a.pointer(),
-        a.stride,
-        b.pointer(),
-        b.stride,
-        beta,
-        c.pointer(),
-        c.stride);
+    // Given an empty sum, gemv would not scale by β.
+    boolean few = Math.min(c.rows(), c.columns()) <= FEW_VECTORS && a.columns() > 0;
+    if (few ? c.rows() > c.columns() : c.transposed) {
+      gemm(alpha, b.t(), a.t(), beta, c.t());
+    } else if (few) {
+      Matrix stored = b.transposed ? b.t() : b;
+      for (int i = 0; i < c.rows(); i++) {
+        openblas_nolapack.cblas_dgemv(
+            CblasRowMajor,
+            op(b.t()),
+            stored.rows(),
+            stored.columns(),
+            alpha,
+            b.pointer(),
+            b.stride,
+            a.pointer(i),
+            a.step(),
+            beta,
+            c.pointer(i),
+            c.step());
+      }
+    } else {
+      openblas_nolapack.cblas_dgemm(
+          CblasRowMajor,
+          op(a),
+          op(b),
+          c.rows(),
+          c.columns(),
+          a.columns(),
+          alpha,
+          a.pointer(),
+          a.stride,
+          b.pointer(),
+          b.stride,
+          beta,
+          c.pointer(),
+          c.stride);
+    }
     keep(a, b, c);
   }
 
   /** y ← α·a·x + β·y, where x and y are single rows. */
   public static void gemv(double alpha, Matrix a, Matrix x, double beta, Matrix y) {
-    // OpenBLAS forwards a product with one row to its matrix-vector kernel.
     gemm(alpha, x, a.t(), beta, y);
   }
 
@@ -70,42 +95,76 @@ public final class Blas {
 
   /** b ← triangle⁻¹·b. For vectors held as rows, pass {@code rows.t()}. */
   public static void trsm(Matrix triangle, Matrix b) {
-    checkProduct(triangle, b, b);
-    Matrix stored = b.transposed ? b.t() : b;
-    openblas_nolapack.cblas_dtrsm(
-        CblasRowMajor,
-        side(b),
-        CblasLower,
-        op(triangle, b),
-        CblasNonUnit,
-        stored.rows(),
-        stored.columns(),
-        1,
-        triangle.pointer(),
-        triangle.stride,
-        b.pointer(),
-        b.stride);
-    keep(triangle, b, b);
+    triangular(openblas_nolapack::cblas_dtrsv, openblas_nolapack::cblas_dtrsm, triangle, b);
   }
 
   /** b ← triangle·b. For vectors held as rows, pass {@code rows.t()}. */
   public static void trmm(Matrix triangle, Matrix b) {
+    triangular(openblas_nolapack::cblas_dtrmv, openblas_nolapack::cblas_dtrmm, triangle, b);
+  }
+
+  private static void triangular(OnVector single, OnMatrix several, Matrix triangle, Matrix b) {
     checkProduct(triangle, b, b);
-    Matrix stored = b.transposed ? b.t() : b;
-    openblas_nolapack.cblas_dtrmm(
-        CblasRowMajor,
-        side(b),
-        CblasLower,
-        op(triangle, b),
-        CblasNonUnit,
-        stored.rows(),
-        stored.columns(),
-        1,
-        triangle.pointer(),
-        triangle.stride,
-        b.pointer(),
-        b.stride);
+    if (b.columns() <= FEW_VECTORS && b.rows() > 0) {
+      Matrix vectors = b.t();
+      for (int i = 0; i < vectors.rows(); i++) {
+        single.call(
+            CblasRowMajor,
+            CblasLower,
+            op(triangle),
+            CblasNonUnit,
+            b.rows(),
+            triangle.pointer(),
+            triangle.stride,
+            vectors.pointer(i),
+            vectors.step());
+      }
+    } else {
+      Matrix stored = b.transposed ? b.t() : b;
+      several.call(
+          CblasRowMajor,
+          side(b),
+          CblasLower,
+          op(triangle, b),
+          CblasNonUnit,
+          stored.rows(),
+          stored.columns(),
+          1,
+          triangle.pointer(),
+          triangle.stride,
+          b.pointer(),
+          b.stride);
+    }
     keep(triangle, b, b);
+  }
+
+  private interface OnVector {
+    void call(
+        int order,
+        int uplo,
+        int op,
+        int diag,
+        int n,
+        DoublePointer a,
+        int lda,
+        DoublePointer x,
+        int step);
+  }
+
+  private interface OnMatrix {
+    void call(
+        int order,
+        int side,
+        int uplo,
+        int op,
+        int diag,
+        int m,
+        int n,
+        double alpha,
+        DoublePointer a,
+        int lda,
+        DoublePointer b,
+        int ldb);
   }
 
   /** y ← y + α·x. */

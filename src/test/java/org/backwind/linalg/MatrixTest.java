@@ -44,6 +44,44 @@ class MatrixTest {
   }
 
   @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
+  void multipliesAFewVectorsInEveryLayout(int layout) {
+    for (int[] shape : new int[][] {{1, 40}, {40, 1}, {3, 40}, {40, 2}, {1, 1}, {4, 40}}) {
+      double[][] a = Dense.random(random, shape[0], 30);
+      double[][] b = Dense.random(random, 30, shape[1]);
+      double[][] c = Dense.random(random, shape[0], shape[1]);
+      Matrix left = view(a, (layout & 1) > 0);
+      Matrix right = view(b, (layout & 2) > 0);
+      Matrix target = view(c, (layout & 4) > 0);
+      Blas.gemm(1, left, right, -2, target);
+      assertClose(target, Dense.plus(Dense.times(a, b), -2, c), 1e-13);
+      target.set(0, 0, Double.NaN);
+      Blas.gemm(1, left, right, 0, target);
+      assertClose(target, Dense.times(a, b), 1e-13);
+      Blas.gemm(1, left.columns(0, 0), right.rows(0, 0), 0, target);
+      assertThat(target.isZero()).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3})
+  void appliesATriangleToAFewVectorsInEveryLayout(int layout) {
+    double[][] full = Dense.positiveDefinite(random, 90);
+    double[][] lower = new double[90][90];
+    Arrays.setAll(lower, i -> Arrays.copyOf(Arrays.copyOf(full[i], i + 1), 90));
+    boolean upper = (layout & 1) > 0;
+    Matrix triangle = upper ? view(full, false).t() : view(full, false);
+    for (int count = 1; count <= 4; count++) {
+      double[][] b = Dense.random(random, 90, count);
+      Matrix vectors = view(b, (layout & 2) > 0);
+      Blas.trmm(triangle, vectors);
+      assertClose(vectors, Dense.times(upper ? Dense.transpose(lower) : lower, b), 1e-13);
+      Blas.trsm(triangle, vectors);
+      assertClose(vectors, b, 1e-11);
+    }
+  }
+
+  @ParameterizedTest
   @ValueSource(ints = {1, 7, 150, 413})
   void factorsAndInverts(int size) {
     double[][] a = Dense.positiveDefinite(random, size);
