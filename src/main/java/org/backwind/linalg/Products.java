@@ -63,9 +63,11 @@ public final class Products {
   private static void sparse(SparseMatrix a, Matrix vectors, Matrix result, boolean transposed) {
     boolean small =
         (double) (a.entries() + a.rows() + a.columns()) * vectors.rows() < BLOCK_VALUES / 8.0;
+    // Where the threads can share the rows, they do so, and the matrix is read once.
+    int groups = !transposed && a.entries() >= BLOCK_VALUES ? 1 : 2;
     Parallel.forRanges(
         vectors.rows(),
-        small ? BLOCK_VALUES : Math.min(VECTORS_PER_TASK, (vectors.rows() + 1) / 2),
+        small ? BLOCK_VALUES : Math.min(VECTORS_PER_TASK, Tiled.pieces(vectors.rows(), groups)),
         (from, to) -> {
           double[][] in = new double[to - from][];
           double[][] out = new double[to - from][result.columns()];
