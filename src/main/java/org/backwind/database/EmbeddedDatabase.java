@@ -1,5 +1,7 @@
 package org.backwind.database;
 
+import static java.util.Map.entry;
+
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,17 +24,19 @@ public final class EmbeddedDatabase implements AutoCloseable {
 
   /** The library is made for tests, and by default neither syncs nor keeps to loopback TCP. */
   private static final Map<String, String> SERVER_SETTINGS =
-      Map.of(
-          "fsync", "on",
-          "synchronous_commit", "on",
-          "listen_addresses", "127.0.0.1",
-          "unix_socket_directories", "",
-          "max_connections", "200",
-          "wal_buffers", "16MB",
-          "autovacuum_naptime", "15s",
-          "max_wal_size", "2GB",
-          "log_min_error_statement", "panic",
-          "log_checkpoints", "off");
+      Map.ofEntries(
+          entry("fsync", "on"),
+          entry("synchronous_commit", "on"),
+          entry("listen_addresses", "127.0.0.1"),
+          entry("unix_socket_directories", ""),
+          entry("max_connections", "200"),
+          entry("wal_buffers", "16MB"),
+          entry("autovacuum_naptime", "15s"),
+          // Or each large upload would be read and written again, just as its job runs.
+          entry("autovacuum_vacuum_insert_threshold", "-1"),
+          entry("max_wal_size", "2GB"),
+          entry("log_min_error_statement", "panic"),
+          entry("log_checkpoints", "off"));
 
   private final Cluster cluster;
   private final FileChannel lock;
