@@ -31,11 +31,23 @@ final class Chains {
     }
   }
 
+  /** How far a {@link #level} moves before each test, modulo 1: the mean, and the range. */
+  private static final double SHIFT = 0.7;
+
+  private static final double SHIFT_RANGE = 0.1;
+
   final DensityEvaluator evaluator;
   final Randomness random;
   final Matrix scratch;
   final State current;
   final State proposed;
+
+  /**
+   * The uniform variate of each chain's tests, which is part of its state (Neal 2020,
+   * "Non-reversibly updating a uniform [0,1] value for Metropolis accept/reject decisions"). A high
+   * one, which rejects, is followed by a lower, so that a chain seldom stands still twice in a row.
+   */
+  private final double[] level;
 
   /** What stands in for the gradient, if anything does. */
   private Force.@Nullable Lanes force;
@@ -44,6 +56,7 @@ final class Chains {
 
   Chains(JointDensity density, List<double[]> starts, Randomness random) {
     this.random = random;
+    level = random.source().doubles(starts.size()).toArray();
     evaluator = new DensityEvaluator(density, starts.size());
     scratch = Matrix.zeros(starts.size(), density.dimension());
     current = new State(starts.size(), density);
@@ -128,10 +141,12 @@ final class Chains {
    * @param logCorrection all of the log acceptance ratio but for the change in density
    */
   boolean test(int chain, double logCorrection) {
-    boolean accepted =
-        Math.log(random.uniform())
-            < proposed.logDensity[chain] - current.logDensity[chain] + logCorrection;
+    double logRatio = proposed.logDensity[chain] - current.logDensity[chain] + logCorrection;
+    level[chain] = (level[chain] + SHIFT + SHIFT_RANGE * (random.uniform() - 0.5)) % 1;
+    boolean accepted = Math.log(level[chain]) < logRatio;
     if (accepted) {
+      // The slice's height, level × density, stays as it is.
+      level[chain] *= Math.exp(-logRatio);
       Vectors.copy(proposed.position[chain], current.position[chain]);
       Vectors.copy(proposed.gradient[chain], current.gradient[chain]);
       Vectors.copy(proposed.values[chain], current.values[chain]);
