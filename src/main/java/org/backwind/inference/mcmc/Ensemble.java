@@ -19,7 +19,7 @@ final class Ensemble {
   private static final double LARGE = 4e6;
 
   /** The sum of the squares of the whitened sensitivities that a force may leave out. */
-  private static final double NEGLIGIBLE = 0.02;
+  private static final double NEGLIGIBLE = 0.002;
 
   /**
    * How far a force may be from the whitened gradient. It adds about as much to the energy error.
