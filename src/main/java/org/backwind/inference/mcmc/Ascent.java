@@ -3,11 +3,13 @@ package org.backwind.inference.mcmc;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
@@ -22,6 +24,11 @@ import org.backwind.model.density.JointDensity;
  */
 final class Ascent {
   private static final int MEMORY = 8;
+
+  /**
+   * The longest climbs take twice as long as most, and so many of them end in lanes of their own.
+   */
+  private static final int STRAGGLERS = 4;
 
   /** The squared whitened gradient, about twice the height still to gain, at which a climb ends. */
   private static final double SUMMIT = 0.02;
@@ -66,7 +73,8 @@ final class Ascent {
    */
   List<Peak> climb(List<double[]> starts, Metric metric, int evaluations, Predicate<Peak> abandon) {
     // Laying the metric out pays only for many climbs.
-    Metric.Lanes lanes = evaluator.lanes() > 1 ? metric.lanes(scratch) : metric.plainLanes(scratch);
+    Function<Matrix, Metric.Lanes> lanes =
+        evaluator.lanes() > 1 ? metric::lanes : metric::plainLanes;
     return climb(starts, lanes, evaluations, abandon);
   }
 
@@ -81,23 +89,46 @@ final class Ascent {
             held.stream().forEach(i -> into[i] = 0);
           }
         };
-    return climb(starts, new Metric.Lanes(free, free), evaluations, abandon);
+    return climb(starts, scratch -> new Metric.Lanes(free, free), evaluations, abandon);
   }
 
-  /** A lane whose climb has ended takes the next start. There must be a start for each lane. */
+  /** There must be a start for each lane. */
   private List<Peak> climb(
-      List<double[]> starts, Metric.Lanes metric, int evaluations, Predicate<Peak> abandon) {
-    int count = evaluator.lanes();
+      List<double[]> starts,
+      Function<Matrix, Metric.Lanes> metric,
+      int evaluations,
+      Predicate<Peak> abandon) {
     List<Climber> all = starts.stream().map(Climber::new).toList();
+    boolean wide = evaluator.lanes() > STRAGGLERS;
+    advance(all, wide ? STRAGGLERS : 0, metric.apply(scratch), evaluations, abandon);
+    List<Climber> slowestFirst = all.stream().sorted(Comparator.comparing(c -> c.done)).toList();
+    if (!slowestFirst.get(0).done) {
+      Ascent narrow = new Ascent(evaluator.density(), STRAGGLERS);
+      narrow.advance(
+          slowestFirst.subList(0, STRAGGLERS),
+          0,
+          metric.apply(narrow.scratch),
+          evaluations,
+          abandon);
+    }
+    return all.stream().map(Climber::peak).toList();
+  }
+
+  /** Until so many climbs are left. A lane whose climb has ended takes the next. */
+  private void advance(
+      List<Climber> all, int left, Metric.Lanes metric, int evaluations, Predicate<Peak> abandon) {
+    int count = evaluator.lanes();
     Climber[] climbers = all.subList(0, count).toArray(Climber[]::new);
     Iterator<Climber> waiting = all.listIterator(count);
     double[][] trial = new double[count][n];
     double[][] gradient = new double[count][n];
-    double[][] direction = new double[count][n];
+    double[][] direction = new double[count][];
     double[][] step = new double[count][n];
     double[] height = new double[count];
-    while (true) {
+    while (all.stream().filter(climber -> !climber.done).count() > left) {
       Parallel.checkCancelled();
+      Arrays.setAll(direction, lane -> climbers[lane].direction);
+      metric.colour().accept(direction, step);
       for (int lane = 0; lane < count; lane++) {
         climbers[lane].propose(step[lane], trial[lane]);
       }
@@ -113,12 +144,7 @@ final class Ascent {
         if (climber.done && waiting.hasNext()) {
           climbers[lane] = waiting.next();
         }
-        direction[lane] = climbers[lane].direction;
       }
-      if (Arrays.stream(climbers).allMatch(climber -> climber.done)) {
-        return all.stream().map(Climber::peak).toList();
-      }
-      metric.colour().accept(direction, step);
     }
   }
 

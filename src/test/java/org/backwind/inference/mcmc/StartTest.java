@@ -3,8 +3,10 @@ package org.backwind.inference.mcmc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.backwind.inference.Monitor;
 import org.backwind.job.Job;
@@ -12,7 +14,10 @@ import org.backwind.job.TestJobs;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Model;
 import org.backwind.model.Sampling;
+import org.backwind.model.density.JointDensity;
+import org.backwind.model.density.Likelihood;
 import org.backwind.model.density.Space;
+import org.backwind.model.density.Tuning;
 import org.junit.jupiter.api.Test;
 
 /** The search for modes. */
@@ -58,6 +63,29 @@ class StartTest {
     assertThat(firstFluxAtModes(model(sensitivity, 30, "lognormal", ""), 1))
         .anyMatch(flux -> flux < 2)
         .anyMatch(flux -> flux > 28);
+  }
+
+  @Test
+  void aClimbEndsInTheSamePlaceAloneAndAmongOthers() {
+    Model model = model(footprints(), 30, "lognormal", "");
+    Workspace.run(
+        () -> {
+          JointDensity density =
+              new JointDensity(new Space(model), Likelihood.of(model), Tuning.NONE);
+          Randomness random = new Randomness(1);
+          List<double[]> starts = Stream.generate(() -> random.normals(REGIONS)).limit(11).toList();
+          // Stopping at a height gives the climbs different lengths.
+          BiFunction<Integer, List<double[]>, List<Ascent.Peak>> climb =
+              (lanes, from) ->
+                  new Ascent(density, lanes)
+                      .unscaled(from, new BitSet(), 400, peak -> peak.logDensity() > -2000);
+          List<Ascent.Peak> together = climb.apply(8, starts);
+          for (int k = 0; k < starts.size(); k++) {
+            assertThat(together.get(k).logDensity()).isGreaterThan(-2000);
+            assertThat(together.get(k).position())
+                .containsExactly(climb.apply(1, starts.subList(k, k + 1)).get(0).position());
+          }
+        });
   }
 
   @Test
