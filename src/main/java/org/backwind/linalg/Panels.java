@@ -69,6 +69,7 @@ public final class Panels<A> {
     private final Operand<A> byColumn;
     private final A[] byRow;
     private final A[] pulled;
+    private final A[] tail;
     private final Operand<A> adjoints;
 
     public Multiplier(int lanes) {
@@ -76,8 +77,9 @@ public final class Panels<A> {
       tasks = lanes != GROUP && entries() >= SHARED ? TASKS : 1;
       loaded = kernel.arrays(1, columnOrder.length)[0];
       byColumn = new Operand<>(kernel, lanes, columnOrder.length);
-      byRow = kernel.arrays(padded, plain.paddedRows());
-      pulled = kernel.arrays(padded, transposed.paddedRows());
+      byRow = kernel.arrays(padded, rows);
+      pulled = kernel.arrays(padded, columnOrder.length);
+      tail = kernel.arrays(padded, kernel.height());
       adjoints = new Operand<>(kernel, lanes, rows);
     }
 
@@ -87,10 +89,8 @@ public final class Panels<A> {
         kernel.load(x[lane], from, loaded);
         byColumn.set(lane, loaded);
       }
-      plain.multiply(byColumn, byRow, tasks);
-      for (int lane = 0; lane < x.length; lane++) {
-        System.arraycopy(byRow[lane], 0, y[lane], 0, rows);
-      }
+      System.arraycopy(y, 0, byRow, 0, x.length);
+      plain.multiply(byColumn, byRow, tail, tasks);
     }
 
     /** Adds Bᵀ times each {@code y[lane]} to {@code x[lane][from…]}. */
@@ -98,7 +98,7 @@ public final class Panels<A> {
       for (int lane = 0; lane < y.length; lane++) {
         adjoints.set(lane, y[lane]);
       }
-      transposed.multiply(adjoints, pulled, tasks);
+      transposed.multiply(adjoints, pulled, tail, tasks);
       for (int lane = 0; lane < x.length; lane++) {
         kernel.scatter(pulled[lane], columnOrder, x[lane], from);
       }

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A matrix in strips of a few rows, each of which keeps only the columns that matter in it. A
@@ -20,11 +19,10 @@ final class Strips<A> {
 
   private static final int LAST_BIN = 0x7FF << 3;
 
+  private final int rows;
   private final int height;
   private final int[] widths;
-
-  /** Null where no column matters. */
-  private final List<Kernel.@Nullable Strip<A>> strips;
+  private final List<Kernel.Strip<A>> strips;
 
   /**
    * @param order the rows of the matrix, as they are to follow one another
@@ -32,6 +30,7 @@ final class Strips<A> {
    * @param negligible the sum of the squares of the entries that may be left out
    */
   Strips(Kernel<A> kernel, Matrix matrix, int[] order, double[][] sizes, double negligible) {
+    rows = order.length;
     height = kernel.height();
     widths = new int[sizes.length];
     strips = new ArrayList<>(Collections.nCopies(sizes.length, null));
@@ -43,7 +42,7 @@ final class Strips<A> {
         (rows, s) -> {
           int[] columns = above(least, sizes[s]);
           widths[s] = columns.length;
-          strips.set(s, columns.length == 0 ? null : kernel.strip(rows, columns));
+          strips.set(s, kernel.strip(rows, columns));
         });
   }
 
@@ -115,27 +114,27 @@ final class Strips<A> {
     return height * Arrays.stream(widths).asLongStream().sum();
   }
 
-  /** The rows, with those that fill the last strip. */
-  int paddedRows() {
-    return widths.length * height;
-  }
-
   /**
    * Sets each {@code y[lane]} to this times that lane of x, for a multiple of {@link Kernel#LANES}
-   * lanes. The rows of a strip that keeps nothing are left alone.
+   * lanes.
    *
+   * @param tail has room for a strip in each lane, since the last strip may reach past y
    * @param tasks into how many the work is cut
    */
-  void multiply(Operand<A> x, A[] y, int tasks) {
+  void multiply(Operand<A> x, A[] y, A[] tail, int tasks) {
+    int last = widths.length - 1;
     Parallel.forEach(
         tasks,
         task -> {
-          for (int s = task; s < widths.length; s += tasks) {
+          for (int s = task; s <= last; s += tasks) {
             Kernel.Strip<A> strip = strips.get(s);
-            for (int lane = 0; strip != null && lane < y.length; lane += Kernel.LANES) {
-              strip.multiply(x.group(lane), y, lane, s * height);
+            for (int lane = 0; lane < y.length; lane += Kernel.LANES) {
+              strip.multiply(x.group(lane), s < last ? y : tail, lane, s < last ? s * height : 0);
             }
           }
         });
+    for (int lane = 0; rows > 0 && lane < y.length; lane++) {
+      System.arraycopy(tail[lane], 0, y[lane], last * height, rows - last * height);
+    }
   }
 }

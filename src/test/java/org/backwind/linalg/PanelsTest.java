@@ -26,6 +26,7 @@ class PanelsTest {
   @ParameterizedTest
   @CsvSource({
     "1, 1, 1, false",
+    "64, 32, 4, false",
     "70, 3, 8, false",
     "3000, 40, 8, true",
     "700, 1000, 1, false",
@@ -53,6 +54,8 @@ class PanelsTest {
           double[][] singleBack = new double[lanes][2 + columns];
           Panels<double[]>.Multiplier doubles = Panels.inDoubles(matrix).new Multiplier(lanes);
           Panels<float[]>.Multiplier floats = Panels.inFloats(matrix, 0).new Multiplier(lanes);
+          Arrays.stream(y).forEach(stale -> Arrays.fill(stale, Double.NaN));
+          Arrays.stream(single).forEach(stale -> Arrays.fill(stale, Float.NaN));
           doubles.apply(x, 2, y);
           doubles.pullBack(y, back, 2);
           floats.apply(x, 2, single);
