@@ -91,12 +91,7 @@ public final class Matrix extends Strided implements MatrixSource {
     }
   }
 
-  /** What an operation on rows makes of a single vector. */
-  public static double[] transformed(Consumer<Matrix> operation, double[] vector) {
-    return transformed(operation, new double[][] {vector})[0];
-  }
-
-  /** The same of one or more vectors. */
+  /** What an operation on rows makes of one or more vectors. */
   public static double[][] transformed(Consumer<Matrix> operation, double[][] vectors) {
     double[][] results = new double[vectors.length][vectors[0].length];
     try (Matrix rows = zeros(vectors.length, vectors[0].length)) {

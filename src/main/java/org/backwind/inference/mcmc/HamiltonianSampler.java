@@ -15,9 +15,10 @@ import org.backwind.model.density.JointDensity;
 
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
 final class HamiltonianSampler implements Sampler {
-  /** Transitions between refreshes of the metric. A last window tunes the step size alone. */
-  private static final int[] WINDOWS = {5, 8, 12};
+  /** The transitions of warm-up: to reach the posterior, to measure it, and to tune the step. */
+  private static final int FIRST_WINDOW = 5;
 
+  private static final int MIDDLE_WINDOW = 14;
   private static final int LAST_WINDOW = 8;
   private static final int MOST_STEPS = 128;
   private static final double LONGEST_STEP = Math.PI / 2;
@@ -134,16 +135,20 @@ final class HamiltonianSampler implements Sampler {
 
   @Override
   public void warmUp(Clock clock) {
-    for (int w = 0; w < WINDOWS.length && !clock.expired(); w++) {
-      clock.report("warming up", 0.1 + 0.2 * w / WINDOWS.length, Double.NaN);
-      Trace trace = window(WINDOWS[w], w > 1 ? 0 : WINDOWS[w] / 3, w > 0, clock);
-      if (w == 0 && density.follows()) {
-        recentre();
-      } else if (!clock.expired()) {
-        refresh(trace, w > 0);
-      }
+    clock.report("warming up", 0.1, Double.NaN);
+    Trace trace = window(FIRST_WINDOW, 1, false, clock);
+    if (density.follows()) {
+      recentre();
+    } else if (!clock.expired()) {
+      refresh(trace, false);
     }
-    Trace trace = window(LAST_WINDOW, 0, true, clock);
+    clock.report("warming up", 0.15, Double.NaN);
+    trace = window(MIDDLE_WINDOW, 2, true, clock);
+    if (!clock.expired()) {
+      refresh(trace, true);
+    }
+    clock.report("warming up", 0.25, Double.NaN);
+    trace = window(LAST_WINDOW, 0, true, clock);
     if (!clock.expired()) {
       quicken(trace.mobility());
     }
@@ -232,7 +237,7 @@ final class HamiltonianSampler implements Sampler {
 
   /** With several modes, the mean of their precisions, which is stiff enough for each. */
   private Metric structuralMetric(List<double[]> points) {
-    int[] nearest = Mode.nearest(modes, points.toArray(double[][]::new));
+    int[] nearest = Mode.nearest(modes, points.toArray(double[][]::new)).mode();
     Map<Integer, List<double[]>> byMode = new TreeMap<>();
     for (int i = 0; i < nearest.length; i++) {
       byMode.computeIfAbsent(nearest[i], mode -> new ArrayList<>()).add(points.get(i));

@@ -2,10 +2,8 @@ package org.backwind.inference.mcmc;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.UniformRandomProvider;
-import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 
 /** Metropolis moves that go where trajectories rarely do. Each leaves the posterior unchanged. */
@@ -23,43 +21,25 @@ final class Jumps {
    * @return how many chains moved
    */
   static long betweenModes(Chains chains, List<Mode> modes) {
-    double[][] positions = chains.current.position;
-    double[][] proposals = chains.proposed.position;
     UniformRandomProvider random = chains.random.source();
-    int[] here = Mode.nearest(modes, positions);
+    Mode.Placed from = Mode.nearest(modes, chains.current.position);
+    int[] here = from.mode();
     int[] there =
         Arrays.stream(here)
             .map(k -> (k + 1 + random.nextInt(modes.size() - 1)) % modes.size())
             .toArray();
-    double[][] whitened = byMode(here, positions, (k, own) -> modes.get(k).whiten(own));
-    double[][] offsets =
-        byMode(there, whitened, (k, own) -> Matrix.transformed(modes.get(k).metric()::colour, own));
-    for (int chain = 0; chain < chains.count(); chain++) {
-      Vectors.copy(modes.get(there[chain]).position(), proposals[chain]);
-      Vectors.addScaled(random.nextBoolean() ? 1 : -1, offsets[chain], proposals[chain]);
+    for (double[] whitened : from.whitened()) {
+      Vectors.scale(random.nextBoolean() ? 1 : -1, whitened);
     }
-    int[] landed = Mode.nearest(modes, proposals);
+    double[][] proposals = Mode.points(modes, new Mode.Placed(there, from.whitened()));
+    System.arraycopy(proposals, 0, chains.proposed.position, 0, chains.count());
+    int[] landed = Mode.nearest(modes, proposals).mode();
     double[] logVolume = modes.stream().mapToDouble(mode -> mode.metric().logVolume()).toArray();
     chains.evaluate(chains.proposed);
     return IntStream.range(0, chains.count())
         .filter(c -> landed[c] == there[c])
         .filter(c -> chains.test(c, logVolume[there[c]] - logVolume[here[c]]))
         .count();
-  }
-
-  /** Maps each vector by its mode's operation, which gets all of that mode's vectors at once. */
-  private static double[][] byMode(
-      int[] mode, double[][] vectors, BiFunction<Integer, double[][], double[][]> operation) {
-    double[][] results = new double[vectors.length][];
-    for (int k : Arrays.stream(mode).distinct().toArray()) {
-      int[] own = IntStream.range(0, mode.length).filter(i -> mode[i] == k).toArray();
-      double[][] mapped =
-          operation.apply(k, Arrays.stream(own).mapToObj(i -> vectors[i]).toArray(double[][]::new));
-      for (int i = 0; i < own.length; i++) {
-        results[own[i]] = mapped[i];
-      }
-    }
-    return results;
   }
 
   /**

@@ -2,6 +2,7 @@ package org.backwind.inference.mcmc;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 
@@ -13,7 +14,7 @@ record Mode(double[] position, double logDensity, Metric metric) {
   }
 
   /** Whitens the points together, so that the metric is read once. */
-  double[][] whiten(double[][] points) {
+  private double[][] whiten(double[][] points) {
     return Matrix.transformed(
         metric::whiten,
         Arrays.stream(points).map(p -> Vectors.difference(p, position)).toArray(double[][]::new));
@@ -30,20 +31,41 @@ record Mode(double[] position, double logDensity, Metric metric) {
     return distance(other.position) < near && other.distance(position) < near;
   }
 
-  /** For each point, the mode whose normal approximation gives it the most density. */
-  static int[] nearest(List<Mode> modes, double[][] points) {
-    int[] nearest = new int[points.length];
+  /** Each point's mode, by its index, and the point as that mode whitens it. */
+  record Placed(int[] mode, double[][] whitened) {}
+
+  /** Gives each point to the mode whose normal approximation has the most density there. */
+  static Placed nearest(List<Mode> modes, double[][] points) {
+    Placed nearest = new Placed(new int[points.length], new double[points.length][]);
     double[] best = new double[points.length];
-    for (int k = 0; modes.size() > 1 && k < modes.size(); k++) {
+    for (int k = 0; k < modes.size(); k++) {
       double[][] whitened = modes.get(k).whiten(points);
       for (int i = 0; i < points.length; i++) {
         double score = modes.get(k).logDensity - Vectors.dot(whitened[i], whitened[i]) / 2;
         if (k == 0 || score > best[i]) {
           best[i] = score;
-          nearest[i] = k;
+          nearest.mode[i] = k;
+          nearest.whitened[i] = whitened[i];
         }
       }
     }
     return nearest;
+  }
+
+  /** The points themselves. Each mode colours all of its own at once. */
+  static double[][] points(List<Mode> modes, Placed placed) {
+    double[][] points = new double[placed.mode.length][];
+    for (int k : Arrays.stream(placed.mode).distinct().toArray()) {
+      int[] own = IntStream.range(0, points.length).filter(i -> placed.mode[i] == k).toArray();
+      double[][] offsets =
+          Matrix.transformed(
+              modes.get(k).metric::colour,
+              Arrays.stream(own).mapToObj(i -> placed.whitened[i]).toArray(double[][]::new));
+      for (int i = 0; i < own.length; i++) {
+        Vectors.addScaled(1, modes.get(k).position, offsets[i]);
+        points[own[i]] = offsets[i];
+      }
+    }
+    return points;
   }
 }

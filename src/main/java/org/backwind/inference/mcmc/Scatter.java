@@ -1,11 +1,10 @@
 package org.backwind.inference.mcmc;
 
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.DensityEvaluator;
 import org.backwind.model.density.JointDensity;
@@ -23,25 +22,21 @@ final class Scatter {
   static List<double[]> about(JointDensity density, List<Mode> modes, Randomness random) {
     int n = density.dimension();
     DensityEvaluator evaluator = new DensityEvaluator(density, Ensemble.CHAINS);
-    double[][] trial = new double[Ensemble.CHAINS][];
     double[] height = new double[Ensemble.CHAINS];
-    IntFunction<Mode> home = chain -> modes.get(chain % modes.size());
+    int[] home = IntStream.range(0, Ensemble.CHAINS).map(chain -> chain % modes.size()).toArray();
     List<double[]> starts =
-        IntStream.range(0, Ensemble.CHAINS)
-            .mapToObj(c -> home.apply(c).position())
-            .collect(Collectors.toList());
+        Arrays.stream(home).mapToObj(k -> modes.get(k).position()).collect(Collectors.toList());
     BitSet placed = new BitSet();
     for (int attempt = 0; attempt < ATTEMPTS && placed.cardinality() < Ensemble.CHAINS; attempt++) {
-      for (int chain = 0; chain < trial.length; chain++) {
-        trial[chain] = home.apply(chain).position().clone();
-        Vectors.addScaled(
-            Math.pow(0.7, attempt),
-            Matrix.transformed(home.apply(chain).metric()::colour, random.normals(n)),
-            trial[chain]);
+      double[][] whitened = new double[Ensemble.CHAINS][n];
+      for (double[] draw : whitened) {
+        random.fillNormal(draw);
+        Vectors.scale(Math.pow(0.7, attempt), draw);
       }
+      double[][] trial = Mode.points(modes, new Mode.Placed(home, whitened));
       evaluator.evaluate(trial, height, null);
       for (int chain = 0; chain < trial.length; chain++) {
-        if (!placed.get(chain) && height[chain] > home.apply(chain).logDensity() - n - 5) {
+        if (!placed.get(chain) && height[chain] > modes.get(home[chain]).logDensity() - n - 5) {
           placed.set(chain);
           starts.set(chain, trial[chain]);
         }
