@@ -26,6 +26,9 @@ record Link(Shape shape, double origin, double width, double span, double shift,
   /** Keeps a knee that is meant to be out of reach finite. */
   private static final double FARTHEST_KNEE = 1e40;
 
+  /** From here on softplus(v) rounds to v. */
+  private static final double STRAIGHT = 40;
+
   private static final double LEAST_SPAN = 0.01;
 
   /** The link that takes u = 0 to the middle value and u = ±1 to about the low and the high one. */
@@ -78,11 +81,12 @@ record Link(Shape shape, double origin, double width, double span, double shift,
     double rise = 1;
     double bend = 0;
     if (shape == Shape.SOFTPLUS) {
-      double e = Math.exp(-Math.abs(v));
-      double greater = 1 / (1 + e);
-      h = (v < 0 ? 0 : v) + log1p(e);
-      rise = v < 0 ? e * greater : greater;
-      bend = 1 - rise;
+      if (v < STRAIGHT) {
+        double e = Math.exp(v);
+        h = log1p(e);
+        bend = 1 / (1 + e);
+        rise = e * bend;
+      }
     } else if (shape == Shape.BOX) {
       double near = Math.min(v, span - v);
       double outer = Math.exp(-Math.abs(near));
