@@ -1,5 +1,8 @@
 package org.backwind.node;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,9 +19,13 @@ public record Scratch(Path path) implements AutoCloseable {
     void writeTo(OutputStream out) throws IOException;
   }
 
-  /** Makes this a file with the given content. */
+  /**
+   * Fills a file that is empty or absent. It is not truncated, since ext4 would then write it to
+   * the disk as it closes.
+   */
   public void write(Content content) throws IOException {
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(path), 1 << 16)) {
+    try (OutputStream out =
+        new BufferedOutputStream(Files.newOutputStream(path, CREATE, APPEND), 1 << 16)) {
       content.writeTo(out);
     }
   }
