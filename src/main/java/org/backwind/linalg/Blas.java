@@ -70,11 +70,6 @@ public final class Blas {
     keep(a, b, c);
   }
 
-  /** y ← α·a·x + β·y, where x and y are single rows. */
-  public static void gemv(double alpha, Matrix a, Matrix x, double beta, Matrix y) {
-    gemm(alpha, x, a.t(), beta, y);
-  }
-
   /** The lower triangle of c ← α·a·aᵀ + β·c. */
   public static void syrk(double alpha, Matrix a, double beta, Matrix c) {
     checkProduct(a, a.t(), c);

@@ -64,7 +64,8 @@ public final class Products {
     boolean small =
         (double) (a.entries() + a.rows() + a.columns()) * vectors.rows() < BLOCK_VALUES / 8.0;
     // Where the threads can share the rows, they do so, and the matrix is read once.
-    int groups = !transposed && a.entries() >= BLOCK_VALUES ? 1 : 2;
+    int rowTasks = transposed ? 1 : 1 + a.entries() / BLOCK_VALUES;
+    int groups = rowTasks > 1 ? 1 : 2;
     Parallel.forRanges(
         vectors.rows(),
         small ? BLOCK_VALUES : Math.min(VECTORS_PER_TASK, Tiled.pieces(vectors.rows(), groups)),
@@ -84,7 +85,7 @@ public final class Products {
           } else {
             Parallel.forRanges(
                 a.rows(),
-                Math.max(1, Tiled.pieces(a.rows(), 1 + a.entries() / BLOCK_VALUES)),
+                Math.max(1, Tiled.pieces(a.rows(), rowTasks)),
                 (top, bottom) -> IntStream.range(top, bottom).forEach(i -> a.dots(i, in, out)));
           }
           for (int v = from; v < to; v++) {

@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MatrixTest {
@@ -139,12 +140,15 @@ class MatrixTest {
     assertClose(view(a, false).t().copy(), Dense.transpose(a), 0);
   }
 
-  @Test
-  void multipliesASparseMatrixBySomeVectors() {
-    double[][] a = new double[90][200];
+  /** The larger has enough entries for the threads to share its rows. */
+  @ParameterizedTest
+  @CsvSource({"90, 200, 3, 7", "3000, 1500, 500, 2"})
+  void multipliesASparseMatrixBySomeVectors(int rows, int columns, int perRow, int count) {
+    double[][] a = new double[rows][columns];
     Arrays.stream(a)
-        .forEach(row -> random.ints(3, 0, 200).forEach(j -> row[j] = random.nextGaussian()));
-    double[][] vectors = Dense.random(random, 7, 200);
+        .forEach(
+            row -> random.ints(perRow, 0, columns).forEach(j -> row[j] = random.nextGaussian()));
+    double[][] vectors = Dense.random(random, count, columns);
     assertClose(
         Products.times(SparseMatrix.of(view(a, false)), view(vectors, false)),
         Dense.times(vectors, Dense.transpose(a)),

@@ -177,7 +177,7 @@ final class ObservationForm implements Form {
         Arrays.setAll(noise, i -> sd * normal.sample());
         errors.colour(noise);
         misfit.putRow(0, noise);
-        Blas.gemv(1, x, point, 1, misfit);
+        Blas.gemm(1, point, x.t(), 1, misfit);
         corrections.forEach(correction -> correction.addSignal(k, misfit, inputs));
         Cholesky.solve(factor, misfit.t());
         corrections.forEach(correction -> correction.subtract(k, misfit, inputs));

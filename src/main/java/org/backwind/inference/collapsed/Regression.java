@@ -53,7 +53,7 @@ final class Regression {
     Arrays.fill(row, 0);
     System.arraycopy(inputs.of(tail), 0, row, size, tail.size());
     point.putRow(0, row);
-    Blas.gemv(1, gram, point, 0, pull);
+    Blas.gemm(1, point, gram.t(), 0, pull);
     cancelled = Blas.dot(point, 0, pull, 0);
     forEachElement(
         (part, i, j) -> {
@@ -78,7 +78,7 @@ final class Regression {
    */
   Matrix differentiate(Inputs inputs) {
     settle();
-    Blas.gemv(1, gram, point, 0, pull);
+    Blas.gemm(1, point, gram.t(), 0, pull);
     for (int k = 0; k < tail.size(); k++) {
       inputs.addDerivative(tail, k, -pull.get(0, size + k));
     }

@@ -88,7 +88,7 @@ final class Signal {
       if (scaled) {
         Blas.axpy(factor(inputs), pending, k, signal, 0);
       } else {
-        Blas.gemv(1, root, z.rows(k, k + 1), 1, signal);
+        Blas.gemm(1, z.rows(k, k + 1), root.t(), 1, signal);
       }
     }
 
@@ -98,7 +98,7 @@ final class Signal {
         pending.rows(k, k + 1).assign(alpha);
         Blas.scaleRow(factor(inputs), pending, k);
       } else {
-        Blas.gemv(-1, root.t(), alpha, 1, z.rows(k, k + 1));
+        Blas.gemm(-1, alpha, root, 1, z.rows(k, k + 1));
       }
     }
 
