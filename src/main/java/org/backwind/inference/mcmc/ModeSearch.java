@@ -5,6 +5,8 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -34,6 +36,9 @@ final class ModeSearch {
   private final BitSet held;
   private final Clock clock;
 
+  /** A squared whitened distance, well inside a mode's draws, at which two points count as one. */
+  private final double near;
+
   /**
    * @param held the coordinates that stay where they start
    */
@@ -43,6 +48,7 @@ final class ModeSearch {
     curvature = new Curvature(density);
     ascent = new Ascent(density, 1);
     this.held = held;
+    near = Math.max(1, density.dimension() / 20.0);
   }
 
   /**
@@ -80,30 +86,44 @@ final class ModeSearch {
     for (double[] start : starts) {
       held.stream().forEach(i -> start[i] = first.position()[i]);
     }
-    // A squared whitened distance, well inside the mode's own draws, at which two points count as
-    // one.
-    double near = Math.max(1, density.dimension() / 20.0);
-    Predicate<Ascent.Peak> home = p -> clock.expired() || first.distance(p.position()) < near;
-    List<Ascent.Peak> peaks =
-        Ascent.inGroups(
-            density, starts, (own, some) -> own.climb(some, first.metric(), STEPS_FROM_AFAR, home));
-    Rivals rivals = weigh(first, peaks, near);
-    enter(first, rivals, near);
+    Queue<Ascent.Peak> peaks =
+        new PriorityQueue<>(Comparator.comparingDouble(peak -> -peak.logDensity()));
+    peaks.addAll(Ascent.inGroups(density, starts, (own, some) -> fromAfar(own, some, first)));
+    peaks.addAll(beyond(first));
+    Rivals rivals = weigh(first, peaks);
+    enter(first, rivals);
     boolean complete = rivals.complete();
     Stream<Mode> released =
         rivals.modes().stream().map(mode -> held.isEmpty() ? mode : atSummit(mode, new BitSet()));
     return new Start(density, released.toList(), complete);
   }
 
+  /** With a known mode's metric. A climb that comes near that mode ends there. */
+  private List<Ascent.Peak> fromAfar(Ascent lanes, List<double[]> starts, Mode home) {
+    return lanes.climb(
+        starts,
+        home.metric(),
+        STEPS_FROM_AFAR,
+        p -> clock.expired() || home.distance(p.position()) < near);
+  }
+
+  /** Where the climbs from a mode's {@link Conflicts} end. */
+  private List<Ascent.Peak> beyond(Mode mode) {
+    List<double[]> starts = Conflicts.starts(density, held, mode.position());
+    return starts.isEmpty()
+        ? List.of()
+        : fromAfar(new Ascent(density, starts.size()), starts, mode);
+  }
+
   /** Climbs the highest peaks to their summits, and keeps those that are separate modes. */
-  private Rivals weigh(Mode first, List<Ascent.Peak> peaks, double near) {
+  private Rivals weigh(Mode first, Queue<Ascent.Peak> peaks) {
     Rivals rivals = new Rivals(density.dimension());
     Supplier<Stream<Mode>> found = () -> Stream.concat(Stream.of(first), rivals.modes().stream());
     Predicate<Mode> known = m -> found.get().anyMatch(other -> other.distance(m.position()) < near);
     Predicate<Mode> apart = m -> !known.test(m) && found.get().noneMatch(other -> joined(other, m));
     List<Mode> tried = new ArrayList<>();
-    peaks.sort(Comparator.comparingDouble(peak -> -peak.logDensity()));
-    for (Ascent.Peak peak : peaks) {
+    while (!peaks.isEmpty()) {
+      Ascent.Peak peak = peaks.remove();
       Mode candidate = new Mode(peak.position(), peak.logDensity(), first.metric());
       // A low mode can still hold the mass if it is wide, by up to a few e-folds in each dimension.
       boolean promising =
@@ -114,11 +134,18 @@ final class ModeSearch {
           || tried.stream().anyMatch(other -> other.distance(peak.position()) < near)) {
         continue;
       }
-      if (tried.size() < rivals.room() + SPARE_CANDIDATES) {
+      // Conflicts can lead upwards through any number of modes, which must not use up the places.
+      long higher = tried.stream().filter(other -> other.logDensity() >= peak.logDensity()).count();
+      if (higher < rivals.room() + SPARE_CANDIDATES) {
         tried.add(candidate);
         Mode mode = climb(peak.position(), WEIGHABLE);
+        if (density.follows() && mode.logDensity() < first.logDensity() && !known.test(mode)) {
+          mode = withOwnParents(mode);
+        }
         if (apart.test(mode)) {
-          rivals.add(atSummit(mode, held));
+          Mode summit = atSummit(mode, held);
+          peaks.addAll(beyond(summit));
+          rivals.add(summit);
         } else {
           mode.metric().close();
         }
@@ -130,7 +157,20 @@ final class ModeSearch {
     return rivals;
   }
 
-  private void enter(Mode first, Rivals rivals, double near) {
+  /**
+   * A mode far in a prior's tail gains much if the parents that its coordinates follow move to suit
+   * it. It takes over the mode, and returns the heavier.
+   */
+  private Mode withOwnParents(Mode mode) {
+    double[] nudged = new ModeSearch(density, density.parents(false), clock).nudge(mode.position());
+    Mode before = atSummit(mode, held);
+    Mode after = atSummit(climb(nudged, WEIGHABLE), held);
+    boolean gains = after.logMass() > before.logMass();
+    (gains ? before : after).metric().close();
+    return gains ? after : before;
+  }
+
+  private void enter(Mode first, Rivals rivals) {
     if (rivals.modes().isEmpty() || clock.expired()) {
       rivals.add(first);
     } else {
@@ -152,7 +192,7 @@ final class ModeSearch {
   private Mode atSummit(Mode mode, BitSet fixed) {
     mode.metric().close();
     return new Mode(
-        mode.position(), mode.logDensity(), curvature.at(List.of(mode.position()), fixed));
+        mode.position(), mode.logDensity(), curvature.exactlyAt(mode.position(), fixed));
   }
 
   /** Whether the straight path to a mode that is not much higher crosses no valley. */

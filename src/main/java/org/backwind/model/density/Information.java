@@ -29,14 +29,14 @@ final class Information {
     kept = Workspace.lazy(() -> Matrix.zeros(likelihood.size(), likelihood.size()));
   }
 
-  Matrix near(double[] inputs) {
+  Matrix near(double[] inputs, boolean exact) {
     Residuals at = likelihood.residuals(inputs);
     double[] here =
         DoubleStream.concat(
                 Arrays.stream(at.noise.innovationSd(at.modelVariance, at.shared)),
                 Arrays.stream(inputs, likelihood.sensitivity.columns(), inputs.length))
             .toArray();
-    if (!similar(here)) {
+    if (!(exact ? Arrays.equals(here, errors) : similar(here))) {
       Workspace.run(() -> kept.get().assign(FisherRoot.at(likelihood, at).information()));
       errors = here;
     }

@@ -188,11 +188,20 @@ public final class Likelihood {
   }
 
   /**
-   * The Fisher information about the inputs at a point, or at one where it is much the same. It is
-   * lent, to be read until the next call.
+   * The Fisher information about the inputs at a point. It is lent, to be read until the next call.
+   *
+   * @param exact false if that at another point will do, where it is much the same
    */
-  public Matrix information(double[] inputs) {
-    return information.near(inputs);
+  public Matrix information(double[] inputs, boolean exact) {
+    return information.near(inputs, exact);
+  }
+
+  /** The gradient of the log likelihood by the inputs, at one point. */
+  public double[] score(double[] inputs) {
+    double[][] score = new double[1][inputs.length];
+    Workspace.run(
+        () -> new LikelihoodEvaluator(this, 1).evaluate(new double[][] {inputs}, null, score));
+    return score[0];
   }
 
   /** The residuals at one point. */

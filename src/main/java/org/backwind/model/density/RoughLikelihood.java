@@ -52,10 +52,8 @@ final class RoughLikelihood {
     correction = new double[centre.length];
     double[][] at = {centre};
     double[][] rough = new double[1][centre.length];
-    double[][] exact = new double[1][centre.length];
     Workspace.run(() -> new Lanes(1).gradient(at, rough));
-    Workspace.run(() -> new LikelihoodEvaluator(likelihood, 1).evaluate(at, null, exact));
-    Vectors.copy(Vectors.difference(exact[0], rough[0]), correction);
+    Vectors.copy(Vectors.difference(likelihood.score(centre), rough[0]), correction);
   }
 
   /** The scratch space of one thread. */

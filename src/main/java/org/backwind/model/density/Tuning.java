@@ -85,7 +85,7 @@ public record Tuning(
     return new Tuning(typical, spread, dataSd, pull, centred, true);
   }
 
-  static double lookUp(
+  public static double lookUp(
       Map<String, double[]> values, Variable variable, int element, double otherwise) {
     double[] known = values.get(variable.name());
     return known == null || Double.isNaN(known[element]) ? otherwise : known[element];

@@ -1,12 +1,15 @@
 package org.backwind.inference.mcmc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 import org.backwind.inference.Monitor;
 import org.backwind.job.Job;
@@ -35,6 +38,33 @@ class StartTest {
           .anyMatch(flux -> flux < 2)
           .anyMatch(flux -> flux > 28);
     }
+  }
+
+  @Test
+  void aModesVolumeDoesNotDependOnWhereTheSearchHasBeen() {
+    Model model =
+        TestJobs.read(
+                """
+                {priors: {flux: {distribution: 'lognormal', mean: 1, sd: 1},
+                          sigma: {distribution: 'lognormal', logMean: -3, logSd: 1}},
+                 sensitivity: {flux: %s}, observations: {values: %s, sd: 0.01},
+                 modelError: {sd: 'sigma'}}"""
+                    .formatted(Arrays.deepToString(footprints()), Collections.nCopies(ROWS, 14)))
+            .model();
+    DoubleUnaryOperator logVolumeAfter =
+        logSigma ->
+            Workspace.scoped(
+                () -> {
+                  Curvature curvature =
+                      new Curvature(
+                          new JointDensity(new Space(model), Likelihood.of(model), Tuning.NONE));
+                  double[] visited = new double[REGIONS + 1];
+                  visited[REGIONS] = logSigma;
+                  curvature.at(List.of(visited), new BitSet());
+                  return curvature.exactlyAt(new double[REGIONS + 1], new BitSet()).logVolume();
+                });
+    assertThat(logVolumeAfter.applyAsDouble(0.05))
+        .isCloseTo(logVolumeAfter.applyAsDouble(0), within(0.001));
   }
 
   @Test
