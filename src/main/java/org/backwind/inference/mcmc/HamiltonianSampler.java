@@ -29,9 +29,6 @@ final class HamiltonianSampler implements Sampler {
   /** A coordinate is slow if successive draws correlate by more than one less this. */
   private static final double BRISK = 0.6;
 
-  /** The share of the jumps between modes that is still tried if tuning saw none accepted. */
-  private static final double VAIN_JUMPS = 0.1;
-
   private static final int MOST_AXES = 8;
   private static final double GOLDEN = (Math.sqrt(5) - 1) / 2;
 
@@ -44,14 +41,14 @@ final class HamiltonianSampler implements Sampler {
    */
   private final double lengthRange;
 
-  private final boolean jumps;
+  private final List<ModeJumps> jumps;
   private List<Mode> modes;
   private JointDensity density;
   private Curvature curvature;
   private Ensemble ensemble;
   private List<Hamiltonian> kernels = List.of();
   private Metric metric;
-  private List<Jumps.Axis> axes = List.of();
+  private List<AxisJumps.Axis> axes = List.of();
   private double targetAcceptance = 0.85;
   private double stepSize;
 
@@ -62,7 +59,6 @@ final class HamiltonianSampler implements Sampler {
   private double duration = 1.7;
 
   private boolean hitsWalls;
-  private boolean jumpsWork;
   private boolean retuned;
   private long retiredGradients;
 
@@ -71,7 +67,10 @@ final class HamiltonianSampler implements Sampler {
     lengthRange = start.density().space().model().conditions().isEmpty() ? 0.5 : 1;
     modes = start.modes();
     // Jumps among some of the modes would hide from R-hat that the others are never visited.
-    jumps = modes.size() > 1 && start.complete();
+    jumps =
+        modes.size() > 1 && start.complete()
+            ? List.of(new ModeJumps(1), new ModeJumps(-1))
+            : List.of();
     enter(start.density(), Scatter.about(start.density(), modes, random));
     stepSize = usualStep();
   }
@@ -109,13 +108,10 @@ final class HamiltonianSampler implements Sampler {
 
   @Override
   public Tally transition(int group) {
-    return transition(group, stepSize, true, false, jumpsWork ? 1 : VAIN_JUMPS);
+    return transition(group, stepSize, true, false);
   }
 
-  /**
-   * @param jumping the share of the usual jumps between modes to attempt
-   */
-  private Tally transition(int group, double step, boolean retry, boolean probe, double jumping) {
+  private Tally transition(int group, double step, boolean retry, boolean probe) {
     Chains chains = ensemble.group(group);
     // Jittering the length breaks up periodic orbits. Steps of the golden ratio spread it more
     // evenly than chance would, and give the groups equal work.
@@ -124,12 +120,11 @@ final class HamiltonianSampler implements Sampler {
     int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
     Tally tally =
         kernels.get(group).transition(Math.min(step, length / steps), steps, retry, probe);
-    // In many dimensions such a jump is dear and is seldom accepted.
-    double chance = jumping * Math.min(1, Math.max(0.2, 30.0 / density.dimension()));
-    if (jumps && chains.random.uniform() < chance) {
-      tally.jumped = Jumps.betweenModes(chains, modes);
+    for (ModeJumps jump : jumps) {
+      tally.jumped += jump.attempt(chains, modes);
     }
-    Jumps.along(chains, axes, Math.min(2 * axes.size(), Math.max(2, (int) (duration / step / 3))));
+    AxisJumps.along(
+        chains, axes, Math.min(2 * axes.size(), Math.max(2, (int) (duration / step / 3))));
     return tally;
   }
 
@@ -150,7 +145,7 @@ final class HamiltonianSampler implements Sampler {
     clock.report("warming up", 0.25, Double.NaN);
     trace = window(LAST_WINDOW, 0, true, clock);
     if (!clock.expired()) {
-      quicken(trace.mobility());
+      quicken(trace.withinModes(modes).mobility());
     }
   }
 
@@ -167,7 +162,7 @@ final class HamiltonianSampler implements Sampler {
     Trace trace = window(transitions, transitions / 3, true, clock);
     if (!clock.expired()) {
       refresh(trace, true);
-      double[] mobility = trace.mobility();
+      double[] mobility = trace.withinModes(modes).mobility();
       quicken(mobility);
       aim(
           Vectors.variances(trace.positions()),
@@ -204,7 +199,7 @@ final class HamiltonianSampler implements Sampler {
         group -> {
           for (int i = 0; i < length && !clock.expired(); i++) {
             double step = steps.get(group).value();
-            Tally tally = transition(group, step, retry, step < SUSPECT * usualStep(), 1);
+            Tally tally = transition(group, step, retry, step < SUSPECT * usualStep());
             steps.get(group).update(tally);
             trace.record(i, group, ensemble.group(group), tally);
           }
@@ -212,7 +207,7 @@ final class HamiltonianSampler implements Sampler {
     stepSize =
         Math.exp(
             steps.stream().mapToDouble(step -> Math.log(step.settled())).average().orElseThrow());
-    jumpsWork |= trace.jumped();
+    jumps.forEach(ModeJumps::tune);
     hitsWalls = trace.walledShare() > 0.2;
     if (trace.walledShare() > 0.6) {
       duration /= 2;
@@ -228,9 +223,8 @@ final class HamiltonianSampler implements Sampler {
     metric.close();
     kernels = List.of();
     metric = structuralMetric(trace.sample(4 * Ensemble.CHAINS));
-    // While jumps carry the chains between modes, trajectories need not be stretched across them.
-    if (settled && !trace.jumped()) {
-      metric = Adaptation.correct(metric, trace);
+    if (settled) {
+      metric = Adaptation.correct(metric, trace.withinModes(modes));
     }
     prepareKernels();
   }
@@ -258,7 +252,7 @@ final class HamiltonianSampler implements Sampler {
     axes =
         coordinates.stream()
             .filter(i -> variances[i] > 0)
-            .map(i -> new Jumps.Axis(i, Math.sqrt(variances[i])))
+            .map(i -> new AxisJumps.Axis(i, Math.sqrt(variances[i])))
             .toList();
   }
 
@@ -276,7 +270,7 @@ final class HamiltonianSampler implements Sampler {
                       new Mode(
                           moved.get(k),
                           before.get(k).logDensity(),
-                          own.at(List.of(moved.get(k)), new BitSet())))
+                          own.exactlyAt(moved.get(k), new BitSet())))
               .toList();
     }
     retiredGradients = gradients();

@@ -52,6 +52,14 @@ record Mode(double[] position, double logDensity, Metric metric) {
     return nearest;
   }
 
+  /** Each point less its nearest mode. */
+  static double[][] offsets(List<Mode> modes, double[][] points) {
+    int[] nearest = nearest(modes, points).mode;
+    double[][] offsets = new double[points.length][];
+    Arrays.setAll(offsets, i -> Vectors.difference(points[i], modes.get(nearest[i]).position));
+    return offsets;
+  }
+
   /** The points themselves. Each mode colours all of its own at once. */
   static double[][] points(List<Mode> modes, Placed placed) {
     double[][] points = new double[placed.mode.length][];

@@ -30,6 +30,14 @@ final class Trace {
     gradients = new double[length][Ensemble.CHAINS][];
   }
 
+  private Trace(Trace other, double[][][] positions) {
+    this.positions = positions;
+    gradients = other.gradients;
+    skipped = other.skipped;
+    stride = other.stride;
+    tallies.get(0).add(other.tally());
+  }
+
   void record(int iteration, int group, Chains chains, Tally outcome) {
     tallies.get(group).add(outcome);
     if (iteration >= skipped && (iteration - skipped) % stride == 0) {
@@ -47,9 +55,18 @@ final class Trace {
     return all;
   }
 
-  /** Whether any chain jumped between modes. */
-  boolean jumped() {
-    return tally().jumped > 0;
+  /**
+   * With each position as an offset from its nearest mode, if any chain jumped between modes.
+   * Trajectories then need not be stretched across them.
+   */
+  Trace withinModes(List<Mode> modes) {
+    return tally().jumped == 0
+        ? this
+        : new Trace(
+            this,
+            Arrays.stream(positions)
+                .map(all -> Mode.offsets(modes, all))
+                .toArray(double[][][]::new));
   }
 
   double walledShare() {

@@ -1,0 +1,71 @@
+package org.backwind.inference.mcmc;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import org.apache.commons.rng.UniformRandomProvider;
+import org.backwind.linalg.Vectors;
+
+/**
+ * A Metropolis move to the matching point of another mode: u′ = m′ ± S′ S⁻¹ (u − m). The minus is
+ * for modes that mirror each other, as those against opposite walls do. The groups of chains share
+ * one for each sign.
+ */
+final class ModeJumps {
+  /** The rate of acceptance from which a jump is worth trying after every trajectory. */
+  private static final double WORTHWHILE = 0.05;
+
+  /** How often one is still tried if none was accepted. */
+  private static final double LEAST_CHANCE = 0.02;
+
+  private final int sign;
+  private final LongAdder tried = new LongAdder();
+  private final LongAdder accepted = new LongAdder();
+  private double chance = 1;
+
+  ModeJumps(int sign) {
+    this.sign = sign;
+  }
+
+  /**
+   * Sets how often the jump is tried, by how it has fared. Its cost grows with the chance and the
+   * time that chains stay in one mode falls with it, so the best chance goes as a root.
+   */
+  void tune() {
+    double rate = accepted.sum() / Math.max(1.0, tried.sum());
+    chance = Math.max(LEAST_CHANCE, Math.sqrt(rate / WORTHWHILE));
+  }
+
+  /**
+   * The move back exists only if the new point is nearest to the new mode.
+   *
+   * @return how many chains moved
+   */
+  long attempt(Chains chains, List<Mode> modes) {
+    UniformRandomProvider random = chains.random.source();
+    if (random.nextDouble() >= chance) {
+      return 0;
+    }
+    Mode.Placed from = Mode.nearest(modes, chains.current.position);
+    int[] here = from.mode();
+    int[] there =
+        Arrays.stream(here)
+            .map(k -> (k + 1 + random.nextInt(modes.size() - 1)) % modes.size())
+            .toArray();
+    Arrays.stream(from.whitened()).forEach(whitened -> Vectors.scale(sign, whitened));
+    double[][] proposals = Mode.points(modes, new Mode.Placed(there, from.whitened()));
+    System.arraycopy(proposals, 0, chains.proposed.position, 0, chains.count());
+    int[] landed = Mode.nearest(modes, proposals).mode();
+    double[] logVolume = modes.stream().mapToDouble(mode -> mode.metric().logVolume()).toArray();
+    chains.evaluate(chains.proposed);
+    long moved =
+        IntStream.range(0, chains.count())
+            .filter(c -> landed[c] == there[c])
+            .filter(c -> chains.test(c, logVolume[there[c]] - logVolume[here[c]]))
+            .count();
+    tried.add(chains.count());
+    accepted.add(moved);
+    return moved;
+  }
+}
