@@ -19,7 +19,9 @@ final class Adaptation {
   /** Takes over the metric, and returns it or its replacement. */
   static Metric correct(Metric metric, Trace trace) {
     List<double[]> positions = trace.positions();
+    // The correlations of one mode could leave the metric too loose for another.
     if (metric instanceof DenseMetric dense
+        && !trace.jumped()
         && positions.size() >= DRAWS_PER_DIMENSION * metric.dimension()) {
       try (dense;
           Matrix precision = Matrix.zeros(metric.dimension(), metric.dimension())) {

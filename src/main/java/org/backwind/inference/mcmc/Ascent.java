@@ -25,9 +25,7 @@ import org.backwind.model.density.JointDensity;
 final class Ascent {
   private static final int MEMORY = 8;
 
-  /**
-   * The longest climbs take twice as long as most, and so many of them end in lanes of their own.
-   */
+  /** The longest climbs take twice as long as most, so the last few go on in fewer lanes. */
   private static final int STRAGGLERS = 4;
 
   /** The squared whitened gradient, about twice the height still to gain, at which a climb ends. */

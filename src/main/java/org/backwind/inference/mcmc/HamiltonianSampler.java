@@ -41,7 +41,8 @@ final class HamiltonianSampler implements Sampler {
    */
   private final double lengthRange;
 
-  private final List<ModeJumps> jumps;
+  private final ModeJumps jumps = new ModeJumps();
+  private final boolean jumping;
   private List<Mode> modes;
   private JointDensity density;
   private Curvature curvature;
@@ -67,10 +68,7 @@ final class HamiltonianSampler implements Sampler {
     lengthRange = start.density().space().model().conditions().isEmpty() ? 0.5 : 1;
     modes = start.modes();
     // Jumps among some of the modes would hide from R-hat that the others are never visited.
-    jumps =
-        modes.size() > 1 && start.complete()
-            ? List.of(new ModeJumps(1), new ModeJumps(-1))
-            : List.of();
+    jumping = modes.size() > 1 && start.complete();
     enter(start.density(), Scatter.about(start.density(), modes, random));
     stepSize = usualStep();
   }
@@ -120,8 +118,8 @@ final class HamiltonianSampler implements Sampler {
     int steps = (int) Math.min(MOST_STEPS, Math.ceil(length / step));
     Tally tally =
         kernels.get(group).transition(Math.min(step, length / steps), steps, retry, probe);
-    for (ModeJumps jump : jumps) {
-      tally.jumped += jump.attempt(chains, modes);
+    if (jumping) {
+      tally.jumped = jumps.attempt(chains, modes);
     }
     AxisJumps.along(
         chains, axes, Math.min(2 * axes.size(), Math.max(2, (int) (duration / step / 3))));
@@ -207,7 +205,7 @@ final class HamiltonianSampler implements Sampler {
     stepSize =
         Math.exp(
             steps.stream().mapToDouble(step -> Math.log(step.settled())).average().orElseThrow());
-    jumps.forEach(ModeJumps::tune);
+    jumps.tune();
     hitsWalls = trace.walledShare() > 0.2;
     if (trace.walledShare() > 0.6) {
       duration /= 2;

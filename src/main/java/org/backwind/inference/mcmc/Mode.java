@@ -52,11 +52,18 @@ record Mode(double[] position, double logDensity, Metric metric) {
     return nearest;
   }
 
-  /** Each point less its nearest mode. */
+  /** Each point less its nearest mode, shrunk in each coordinate to the narrowest mode's scale. */
   static double[][] offsets(List<Mode> modes, double[][] points) {
+    List<double[]> variances = modes.stream().map(mode -> mode.metric.variances()).toList();
+    double[] least = new double[points[0].length];
+    Arrays.setAll(least, i -> variances.stream().mapToDouble(own -> own[i]).min().orElseThrow());
     int[] nearest = nearest(modes, points).mode;
-    double[][] offsets = new double[points.length][];
-    Arrays.setAll(offsets, i -> Vectors.difference(points[i], modes.get(nearest[i]).position));
+    double[][] offsets = new double[points.length][least.length];
+    for (int p = 0; p < points.length; p++) {
+      double[] offset = Vectors.difference(points[p], modes.get(nearest[p]).position);
+      double[] own = variances.get(nearest[p]);
+      Arrays.setAll(offsets[p], i -> offset[i] * Math.sqrt(least[i] / own[i]));
+    }
     return offsets;
   }
 

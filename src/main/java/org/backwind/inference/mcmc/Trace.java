@@ -55,18 +55,24 @@ final class Trace {
     return all;
   }
 
+  /** Whether any chain jumped between modes. */
+  boolean jumped() {
+    return tally().jumped > 0;
+  }
+
   /**
-   * With each position as an offset from its nearest mode, if any chain jumped between modes.
-   * Trajectories then need not be stretched across them.
+   * With {@linkplain Mode#offsets offsets} for positions if any chain jumped, since trajectories
+   * then need not be stretched across the modes.
    */
   Trace withinModes(List<Mode> modes) {
-    return tally().jumped == 0
-        ? this
-        : new Trace(
-            this,
-            Arrays.stream(positions)
-                .map(all -> Mode.offsets(modes, all))
-                .toArray(double[][][]::new));
+    if (!jumped()) {
+      return this;
+    }
+    double[][] offsets = Mode.offsets(modes, positions().toArray(double[][]::new));
+    double[][][] byDraw = new double[positions.length][][];
+    Arrays.setAll(
+        byDraw, d -> Arrays.copyOfRange(offsets, d * Ensemble.CHAINS, (d + 1) * Ensemble.CHAINS));
+    return new Trace(this, byDraw);
   }
 
   double walledShare() {

@@ -1,5 +1,6 @@
 package org.backwind.inference.mcmc;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.backwind.inference.mcmc.Sampled.expectation;
 import static org.backwind.inference.mcmc.Sampled.normal;
 
@@ -18,6 +19,26 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Shapes that defeat a plain sampler, with default settings, against closed forms or quadrature.
  */
 class HardPosteriorsTest {
+  /** One is twenty times as wide. Jumps that undid each other would take several times as long. */
+  @Test
+  void mixesQuicklyBetweenModesOfUnequalWidth() {
+    Sampled sampled =
+        Sampled.of(
+            """
+            {priors: {x: {distribution: 'normal', mean: 1, sd: 1.2}},
+             conditions: ['0 ~ normal((x - 1) * (x + 2) * exp(x), 0.005)']}""");
+    sampled.hasMean(
+        "x",
+        Sampled.expectation(
+            x -> x,
+            x ->
+                Sampled.normal(x, 1, 1.2)
+                    * Sampled.normal(0, (x - 1) * (x + 2) * Math.exp(x), 0.005),
+            -4,
+            3));
+    assertThat(sampled.posterior().report().transitions()).isLessThan(8000);
+  }
+
   @Test
   void reachesTheNeckOfAFunnel() {
     Sampled.of(
