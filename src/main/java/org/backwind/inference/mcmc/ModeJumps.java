@@ -40,7 +40,7 @@ final class ModeJumps {
    */
   void tune() {
     for (Kind kind : List.of(plain, mirrored)) {
-      double rate = kind.accepted.sum() / Math.max(1.0, kind.tried.sum());
+      double rate = kind.accepted.doubleValue() / Math.max(1, kind.tried.doubleValue());
       kind.chance = Math.max(LEAST_CHANCE, Math.sqrt(rate / WORTHWHILE));
     }
   }
