@@ -89,6 +89,7 @@ public final class Panels<A> {
         kernel.load(x[lane], from, loaded);
         byColumn.set(lane, loaded);
       }
+      // The caller's own vectors, followed by any lanes that fill the last group.
       System.arraycopy(y, 0, byRow, 0, x.length);
       plain.multiply(byColumn, byRow, tail, tasks);
     }

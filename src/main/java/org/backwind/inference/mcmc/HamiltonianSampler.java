@@ -128,6 +128,9 @@ final class HamiltonianSampler implements Sampler {
 
   @Override
   public void warmUp(Clock clock) {
+    if (clock.expired()) {
+      return;
+    }
     clock.report("warming up", 0.1, Double.NaN);
     Trace trace = window(FIRST_WINDOW, 1, false, clock);
     if (density.follows()) {
@@ -229,6 +232,9 @@ final class HamiltonianSampler implements Sampler {
 
   /** With several modes, the mean of their precisions, which is stiff enough for each. */
   private Metric structuralMetric(List<double[]> points) {
+    if (modes.size() == 1) {
+      return curvature.at(points, new BitSet());
+    }
     int[] nearest = Mode.nearest(modes, points.toArray(double[][]::new)).mode();
     Map<Integer, List<double[]>> byMode = new TreeMap<>();
     for (int i = 0; i < nearest.length; i++) {
