@@ -3,6 +3,7 @@ package org.backwind.inference.diagnostics;
 import java.util.Arrays;
 import java.util.List;
 import org.backwind.linalg.Parallel;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that is reported about one element's draws, from a single sort. */
 public final class Convergence {
@@ -28,6 +29,7 @@ public final class Convergence {
    * @param rhat the greater of the rank-normalised split R-hats of the draws and the folded draws
    * @param mcse the Monte Carlo standard error of the mean
    * @param quantiles at {@link #PROBABILITIES}
+   * @param valley null unless the draws fall into separate modes
    * @param constant whether the draws differ by rounding error at most
    */
   public record Statistics(
@@ -39,6 +41,7 @@ public final class Convergence {
       double sd,
       double[] quantiles,
       double mode,
+      @Nullable Valley valley,
       boolean constant) {
 
     public double ess() {
@@ -101,18 +104,18 @@ public final class Convergence {
     double mean = Sums.sum(x, 0, x.length) / x.length;
     if (!Double.isFinite(mean)) {
       Arrays.fill(quantiles, none);
-      return new Statistics(none, none, none, none, none, none, quantiles, none, false);
+      return new Statistics(none, none, none, none, none, none, quantiles, none, null, false);
     }
     Ordering all = Ordering.of(x);
     Arrays.setAll(quantiles, k -> all.quantile(PROBABILITIES.get(k)));
     if (isConstant(all)) {
       double value = all.quantile(0.5);
-      return new Statistics(none, none, none, none, value, 0, quantiles, value, true);
+      return new Statistics(none, none, none, none, value, 0, quantiles, value, null, true);
     }
     double sd = Math.sqrt(Sums.squaresAbout(mean, x, 0, x.length) / (x.length - 1));
     double mode = MarginalMode.of(all);
     if (length < LEAST_LENGTH) {
-      return new Statistics(none, none, none, none, mean, sd, quantiles, mode, false);
+      return new Statistics(none, none, none, none, mean, sd, quantiles, mode, null, false);
     }
 
     SplitChains halves = new SplitChains(2 * chains, length / 2);
@@ -129,7 +132,8 @@ public final class Convergence {
     NormalScores.write(kept.folded(), series);
     double foldedRhat = halves.load(series).rhat();
     double rhat = foldedRhat > bulkRhat ? foldedRhat : bulkRhat;
-    return new Statistics(bulkEss, tailEss, rhat, mcse, mean, sd, quantiles, mode, false);
+    Valley valley = Valley.of(all, Math.min(bulkEss, tailEss));
+    return new Statistics(bulkEss, tailEss, rhat, mcse, mean, sd, quantiles, mode, valley, false);
   }
 
   /** Marks with 1 the draws at or below a quantile, and the others with 0. */

@@ -83,11 +83,14 @@ final class SampledMarginals extends Marginals {
   @Override
   public Estimate estimate(Derived subject) {
     Expression expression = subject.expression();
-    Statistics[] statistics =
-        known.computeIfAbsent(
-            key(expression),
-            key -> Convergence.ofElements(sample(expression), draws.chains(), draws.length()));
-    return Estimate.sampled(subject, statistics, prior(expression), Estimate.Origin.CHAINS);
+    return Estimate.sampled(
+        subject, statistics(expression), prior(expression), Estimate.Origin.CHAINS);
+  }
+
+  Statistics[] statistics(Expression expression) {
+    return known.computeIfAbsent(
+        key(expression),
+        key -> Convergence.ofElements(sample(expression), draws.chains(), draws.length()));
   }
 
   @Override

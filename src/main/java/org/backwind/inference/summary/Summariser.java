@@ -113,6 +113,9 @@ final class Summariser {
     List<Finding> findings =
         Stream.of(
                 Finding.unconverged(posterior, "The job"),
+                marginals instanceof SampledMarginals sampled
+                    ? ModeFindings.of(sampled, variables, totals)
+                    : Stream.<Finding>empty(),
                 ResidualFindings.of(residuals, misfit),
                 PriorFindings.of(model, exact(), variables, totals, priorCost),
                 design() ? Stream.<Finding>empty() : Finding.undefined(quantities))

@@ -1,6 +1,7 @@
 package org.backwind.inference.summary;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.backwind.model.expression.Expressions.constant;
 
 import java.util.Arrays;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
+import org.backwind.job.TestJobs;
 import org.backwind.model.Model;
 import org.backwind.model.ModelError.Scale;
 import org.backwind.model.Prior;
@@ -132,6 +134,32 @@ class FindingsTest {
   @Test
   void aTotalThatTheDataHardlySee() {
     assertOnly("totalHardlySeen", seed -> network().sd(150).simulate(seed).model());
+  }
+
+  /**
+   * With x² observed the two signs differ only in their prior, whose odds are exp(2 · 0.25 · 2).
+   */
+  @Test
+  void separateModesAreNamedWithTheirEffectOnATotal() {
+    Model model =
+        TestJobs.read(
+                """
+                {priors: {x: {distribution: 'normal', mean: 0.25, sd: 1},
+                          other: {distribution: 'normal', mean: 10, sd: 1}},
+                 conditions: ['4 ~ normal(x * x, 0.01)'],
+                 totals: {apart: {weights: {other: [1]}}, both: {weights: {x: [1], other: [1]}}}}""")
+            .model();
+    List<Finding> findings = Solved.summary(Solved.solve(model)).findings();
+    assertThat(findings).extracting(Finding::kind).containsExactly("severalModes");
+    Finding finding = findings.get(0);
+    assertThat(finding.subjects()).containsExactly("x");
+    assertThat(finding.message()).contains("both averages");
+    assertThat(finding.evidence().get("shareAbove"))
+        .isCloseTo(1 / (1 + Math.exp(-1)), within(0.06));
+    assertThat(finding.evidence().get("meanBelow")).isCloseTo(-2, within(0.01));
+    assertThat(finding.evidence().get("meanAbove")).isCloseTo(2, within(0.01));
+    assertThat(finding.evidence().get("totalBelow")).isCloseTo(8, within(0.25));
+    assertThat(finding.evidence().get("totalAbove")).isCloseTo(12, within(0.25));
   }
 
   @Test
