@@ -9,6 +9,7 @@ import java.util.Set;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.Layout;
+import org.backwind.model.Variable;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
 import org.backwind.model.density.Tuning;
@@ -56,7 +57,8 @@ final class Conflicts {
    */
   static List<double[]> starts(JointDensity density, BitSet held, double[] mode) {
     Likelihood likelihood = density.likelihood();
-    if (likelihood == null) {
+    if (likelihood == null
+        || density.space().continuous().variables().stream().noneMatch(Conflicts::mayGiveWay)) {
       return List.of();
     }
     Conflicts here = new Conflicts(density, held, mode);
@@ -67,6 +69,10 @@ final class Conflicts {
         .toList();
   }
 
+  private static boolean mayGiveWay(Variable variable) {
+    return !LOG_CONCAVE.contains(variable.prior().family());
+  }
+
   private List<Conflict> find(Likelihood likelihood) {
     Layout layout = density.space().continuous();
     int[] owners = likelihood.owners(layout);
@@ -75,9 +81,7 @@ final class Conflicts {
     List<Conflict> conflicts = new ArrayList<>();
     for (int j = 0; j < owners.length; j++) {
       int element = owners[j];
-      if (element >= 0
-          && likelihood.predicts(j)
-          && !LOG_CONCAVE.contains(layout.owner(element).prior().family())) {
+      if (element >= 0 && likelihood.predicts(j) && mayGiveWay(layout.owner(element))) {
         double sd =
             Tuning.lookUp(
                 density.tuning().dataSd(), layout.owner(element), layout.position(element), 0);

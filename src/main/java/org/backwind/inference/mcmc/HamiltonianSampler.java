@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.density.JointDensity;
+import org.jspecify.annotations.Nullable;
 
 /** Hamiltonian Monte Carlo with jumps between trajectories, and the tuning of both. */
 final class HamiltonianSampler implements Sampler {
@@ -136,12 +137,12 @@ final class HamiltonianSampler implements Sampler {
     if (density.follows()) {
       recentre();
     } else if (!clock.expired()) {
-      refresh(trace, false);
+      refresh(trace, null);
     }
     clock.report("warming up", 0.15, Double.NaN);
     trace = window(MIDDLE_WINDOW, 2, true, clock);
     if (!clock.expired()) {
-      refresh(trace, true);
+      refresh(trace, trace.withinModes(modes));
     }
     clock.report("warming up", 0.25, Double.NaN);
     trace = window(LAST_WINDOW, 0, true, clock);
@@ -162,8 +163,9 @@ final class HamiltonianSampler implements Sampler {
     int transitions = Math.max(30, length / 2);
     Trace trace = window(transitions, transitions / 3, true, clock);
     if (!clock.expired()) {
-      refresh(trace, true);
-      double[] mobility = trace.withinModes(modes).mobility();
+      Trace within = trace.withinModes(modes);
+      refresh(trace, within);
+      double[] mobility = within.mobility();
       quicken(mobility);
       aim(
           Vectors.variances(trace.positions()),
@@ -217,15 +219,14 @@ final class HamiltonianSampler implements Sampler {
   }
 
   /**
-   * @param settled whether the chains were in the posterior throughout, so that their spread is its
-   *     own
+   * @param spread draws that correct the metric; null until the chains have reached the posterior
    */
-  private void refresh(Trace trace, boolean settled) {
+  private void refresh(Trace trace, @Nullable Trace spread) {
     metric.close();
     kernels = List.of();
     metric = structuralMetric(trace.sample(4 * Ensemble.CHAINS));
-    if (settled) {
-      metric = Adaptation.correct(metric, trace.withinModes(modes));
+    if (spread != null) {
+      metric = Adaptation.correct(metric, spread);
     }
     prepareKernels();
   }

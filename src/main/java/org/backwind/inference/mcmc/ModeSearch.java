@@ -139,11 +139,13 @@ final class ModeSearch {
       if (higher < rivals.room() + SPARE_CANDIDATES) {
         tried.add(candidate);
         Mode mode = climb(peak.position(), WEIGHABLE);
-        if (density.follows() && mode.logDensity() < first.logDensity() && !known.test(mode)) {
+        boolean weighed =
+            density.follows() && mode.logDensity() < first.logDensity() && !known.test(mode);
+        if (weighed) {
           mode = withOwnParents(mode);
         }
         if (apart.test(mode)) {
-          Mode summit = atSummit(mode, held);
+          Mode summit = weighed ? mode : atSummit(mode, held);
           peaks.addAll(beyond(summit));
           rivals.add(summit);
         } else {
@@ -159,7 +161,7 @@ final class ModeSearch {
 
   /**
    * A mode far in a prior's tail gains much if the parents that its coordinates follow move to suit
-   * it. It takes over the mode, and returns the heavier.
+   * it. It takes over the mode, and returns the heavier, at its summit.
    */
   private Mode withOwnParents(Mode mode) {
     double[] nudged = new ModeSearch(density, density.parents(false), clock).nudge(mode.position());
