@@ -144,9 +144,9 @@ def routes(ours: Backwind, problem: Problem) -> Iterator[tuple[str, float | str]
     with tempfile.TemporaryDirectory() as scratch:
 
         def get(route: str) -> Callable[[], Any]:
-            return partial(
-                client._http.request, "GET", route, into=Path(scratch, "body"), headers=_WAIT
-            )
+            # Each has its own file: the time to overwrite a large one would count for the next.
+            into = Path(tempfile.mkdtemp(dir=scratch), "body")
+            return partial(client._http.request, "GET", route, into=into, headers=_WAIT)
 
         actions = {f"GET …{route}": get(path + route) for route in reads} | {
             "GET /v1/inversions": get("/v1/inversions"),
