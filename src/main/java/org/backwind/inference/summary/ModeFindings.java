@@ -98,7 +98,7 @@ final class ModeFindings {
         new Suspects(
             "severalModes",
             "%s has separate modes, so one mean and sd describe it poorly: %.0f%% of the draws lie"
-                + " about %.4g, and %.0f%% about %.4g.%s",
+                + " around %.4g, and %.0f%% around %.4g.%s",
             "Report the modes apart. If one is not credible, bound the prior at the valley and run"
                 + " the job again.");
     suspects.add(
