@@ -1,7 +1,7 @@
 """Break a running service in one way after another, with its default timings.
 
 usage: python bench/service/faults.py [SCENARIO ...]
-scenarios: takeover, busy_takeover, small_heap, full_disk, chaos
+scenarios: takeover, busy_takeover, small_heap, full_disk, crash_in_upload, chaos
 """
 
 import collections
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -127,6 +128,36 @@ def full_disk(here: Site) -> str:
     return f"answers while full: {dict(seen)}; working again {recovery:.0f} s after space was freed"
 
 
+def crash_in_upload(here: Site, uploads: int = 10) -> str:
+    """Crash the database in a pause of each upload, which goes on once it is back."""
+    node = here.node().ready()
+
+    def crash() -> None:
+        os.kill(int(here.postmaster()[0]), signal.SIGQUIT)
+        time.sleep(1)
+        with ThreadPoolExecutor(1) as other_caller:
+            listing = partial(node.call, "GET", "/v1/files")
+            other_caller.submit(until, lambda: listing().status == 200, "the database").result()
+
+    def pieces(content: bytes, pause: float) -> Iterator[bytes]:
+        for start in range(0, len(content), 1_000_000):
+            yield content[start : start + 1_000_000]
+            time.sleep(pause)
+            if start == 5_000_000:
+                crash()
+
+    seen: collections.Counter[int] = collections.Counter()
+    for i in range(uploads):
+        content = random_npy(10)
+        reply = node.upload("H.npy", pieces(content, pause=0.03 * (1 + i)))
+        seen[reply.status] += 1
+        if reply.status == 503:
+            reply = node.upload("H.npy", content)
+        assert reply.status == 201, reply
+        assert node.call("GET", f"/v1/files/{reply.json()['id']}/content").body == content
+    return f"first answers: {dict(seen)}; every accepted file came back whole"
+
+
 def chaos(here: Site, jobs: int = 1000) -> str:
     """Mixed jobs on an API node and three workers, with random kills and a database restart."""
     rng = random.Random(1)
@@ -182,7 +213,7 @@ def chaos(here: Site, jobs: int = 1000) -> str:
 if __name__ == "__main__":
     scenarios = {
         scenario.__name__: scenario
-        for scenario in (takeover, busy_takeover, small_heap, full_disk, chaos)
+        for scenario in (takeover, busy_takeover, small_heap, full_disk, crash_in_upload, chaos)
     }
     for name in sys.argv[1:] or scenarios:
         with site() as fresh:

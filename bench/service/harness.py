@@ -13,6 +13,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ sys.path.append(str(Path(__file__).parents[2] / "python" / "tests"))
 from local_server import PATIENCE, Server
 
 Json = dict[str, Any]
+Body = bytes | Iterator[bytes]
 
 
 class Reply(NamedTuple):
@@ -48,7 +50,7 @@ class Node(Server):
     def local(self) -> threading.local:
         return threading.local()
 
-    def call(self, method: str, path: str, body: bytes | None = None, **headers: str) -> Reply:
+    def call(self, method: str, path: str, body: Body | None = None, **headers: str) -> Reply:
         # The server closes a connection that has been idle for a minute.
         if time.monotonic() > getattr(self.local, "fresh_until", 0):
             self.local.connection = http.client.HTTPConnection(
@@ -73,11 +75,14 @@ class Node(Server):
             **headers,
         )
 
-    def upload(self, name: str, content: bytes) -> Reply:
+    def upload(self, name: str, content: Body) -> Reply:
         boundary = uuid.uuid4().hex
         disposition = f'form-data; name="file"; filename="{name}"'
-        head = f"--{boundary}\r\nContent-Disposition: {disposition}\r\n\r\n"
-        body = b"".join([head.encode(), content, f"\r\n--{boundary}--\r\n".encode()])
+        head = f"--{boundary}\r\nContent-Disposition: {disposition}\r\n\r\n".encode()
+        tail = f"\r\n--{boundary}--\r\n".encode()
+        body = (
+            head + content + tail if isinstance(content, bytes) else chain([head], content, [tail])
+        )
         return self.call(
             "POST", "/v1/files", body, Content_Type=f"multipart/form-data; boundary={boundary}"
         )

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -23,11 +25,14 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 /**
  * Copies a file into a blob, in the background and from before the file is complete. Each chunk is
  * committed on its own, and closing removes them all unless something refers to the blob by then.
+ *
+ * <p>Chunks do not wait for the disk, which would cost a quarter of the speed. A database crash can
+ * therefore lose some, so they are counted at the end, in a commit that does wait.
  */
 public final class Transfer implements AutoCloseable {
   public static final int CHUNK_BYTES = 1 << 20;
 
-  /** Chunks of one file that are written at once, so that no core waits for an fsync. */
+  /** Chunks of one file that are written at once, so that no core waits for the database. */
   private static final int LANES = 3;
 
   /** How often a long transfer shows that it is not one to sweep away. */
@@ -43,6 +48,7 @@ public final class Transfer implements AutoCloseable {
   private final List<CompletableFuture<Void>> lanes = new ArrayList<>();
   private Instant touched = Instant.now();
   private int chunks;
+  private boolean completed;
   private volatile boolean unfamiliar;
   private volatile boolean closed;
 
@@ -74,9 +80,11 @@ public final class Transfer implements AutoCloseable {
 
   /** Begins to send the rest of the complete file, without waiting. */
   public void complete() throws IOException {
-    if (file.size() > CHUNK_BYTES) {
+    if (!completed && file.size() > CHUNK_BYTES) {
+      completed = true;
       open();
       send(file.size());
+      lanes.add(all().thenRunAsync(this::flush, WRITERS));
     }
   }
 
@@ -136,12 +144,31 @@ public final class Transfer implements AutoCloseable {
     if (closed) {
       throw new CancellationException();
     }
-    jdbc.sql("insert into blob_chunks values (?, ?, ?)")
+    jdbc.sql(
+            "insert into blob_chunks select ?, ?, ? from set_config('synchronous_commit', 'off', true)")
         .params(id, ordinal, read(ordinal, length))
         .update();
     if (ordinal % LANES == 0 && touched.plus(TOUCH_INTERVAL).isBefore(Instant.now())) {
       jdbc.sql("update blobs set touched_at = now() where id = ?").param(id).update();
       touched = Instant.now();
+    }
+  }
+
+  /** The log is written in order, so every chunk that this commit sees is on disk after it. */
+  private void flush() {
+    int stored =
+        jdbc.sql(
+                """
+                update blobs set touched_at = now() where id = ?
+                returning (select count(*) from blob_chunks where blob_id = blobs.id)
+                """)
+            .param(id)
+            .query(Integer.class)
+            .optional()
+            .orElse(0);
+    if (stored != chunks) {
+      throw new CompletionException(
+          new SQLTransientException("The database lost part of a file while it was being stored"));
     }
   }
 
