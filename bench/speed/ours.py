@@ -21,6 +21,9 @@ _WARM_SECONDS = 30
 _COMPILING_SECONDS = 6
 _LONG_SECONDS = 20
 _SEEDS = 5
+# Five short runs span a second, and one burst of a neighbour's load would decide their median.
+_SHORT_SECONDS = 0.5
+_SEEDS_IF_SHORT = 51
 
 
 class Backwind:
@@ -63,7 +66,10 @@ class Backwind:
         timed = [next(seeds) for _ in range(_SEEDS)]
         while time.perf_counter() - start < _COMPILING_SECONDS:
             self.solve(job | next(seeds))
-        return [self.solve(job | seed) for seed in timed]
+        results = [self.solve(job | seed) for seed in timed]
+        if min(map(_seconds, results)) < _SHORT_SECONDS:
+            results += [self.solve(job | next(seeds)) for _ in range(_SEEDS_IF_SHORT - _SEEDS)]
+        return results
 
     def measure(self, problem: Problem) -> dict[str, Any]:
         if not self._solved:
