@@ -33,7 +33,7 @@ class ValleyTest {
             r -> r.nextDouble(-1, 1),
             r -> Math.exp(r.nextDouble(10)),
             r -> Math.exp(3 * r.nextGaussian()),
-            r -> r.nextGaussian() / r.nextGaussian());
+            r -> Math.tan(Math.PI * r.nextDouble()));
     for (ToDoubleFunction<Random> shape : shapes) {
       for (int replicate = 0; replicate < 200; replicate++) {
         assertThat(valley(shape, 0)).isNull();
