@@ -9,7 +9,6 @@ import io
 import os
 import random
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -133,7 +132,7 @@ def crash_in_upload(here: Site, uploads: int = 10) -> str:
     node = here.node().ready()
 
     def crash() -> None:
-        os.kill(int(here.postmaster()[0]), signal.SIGQUIT)
+        here.crash_database()
         time.sleep(1)
         with ThreadPoolExecutor(1) as other_caller:
             listing = partial(node.call, "GET", "/v1/files")
@@ -184,7 +183,7 @@ def chaos(here: Site, jobs: int = 1000) -> str:
         assert reply.status == 202, reply
         ids.append(reply.json()["id"])
         if i == jobs * 3 // 5:
-            os.kill(int(here.postmaster()[0]), signal.SIGQUIT)
+            here.crash_database()
         elif i % 200 == 100:
             victim = rng.randrange(3)
             workers[victim].ready()

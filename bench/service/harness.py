@@ -4,6 +4,7 @@ import http.client
 import json
 import math
 import os
+import signal
 import struct
 import sys
 import tempfile
@@ -119,6 +120,10 @@ class Site:
 
     def postmaster(self) -> list[str]:
         return (self.data / "postgres/data/postmaster.pid").read_text().splitlines()
+
+    def crash_database(self) -> None:
+        """An immediate shutdown, which writes nothing more to the disk."""
+        os.kill(int(self.postmaster()[0]), signal.SIGQUIT)
 
     def worker(self, **settings: str) -> Node:
         """Tuned to start quickly, since these are killed often."""

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param depth the density at the lower of the two peaks over that in the dip
  */
 public record Valley(double at, double depth) {
-  /** Chance alone gives up to about 4, with cells of the sizes below. */
+  /** About two e-folds. With cells of the sizes below, chance alone stays under it. */
   private static final double LEAST_DEPTH = 8;
 
   private static final int MOST_CELLS = 200;

@@ -29,11 +29,9 @@ class HardPosteriorsTest {
              conditions: ['0 ~ normal((x - 1) * (x + 2) * exp(x), 0.005)']}""");
     sampled.hasMean(
         "x",
-        Sampled.expectation(
+        expectation(
             x -> x,
-            x ->
-                Sampled.normal(x, 1, 1.2)
-                    * Sampled.normal(0, (x - 1) * (x + 2) * Math.exp(x), 0.005),
+            x -> normal(x, 1, 1.2) * normal(0, (x - 1) * (x + 2) * Math.exp(x), 0.005),
             -4,
             3));
     assertThat(sampled.posterior().report().transitions()).isLessThan(8000);
