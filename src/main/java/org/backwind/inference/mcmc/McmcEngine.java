@@ -113,6 +113,6 @@ public final class McmcEngine {
     double n = elements(model);
     double m = rows(model);
     double panels = 3 * m * n + (Curvature.dense((int) n, (int) m) ? 2 * n * n : 0);
-    return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 400 * (n + m) + panels;
+    return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 540 * n + 400 * m + panels;
   }
 }

@@ -15,8 +15,8 @@ import org.backwind.model.expression.ScalarFunction;
 final class Splines implements Curves {
   private static final int INTERVALS = 48;
 
-  /** At each node: x, its slope, the log density, and its slope, each slope for one interval. */
-  private static final int ENTRIES = 4;
+  /** For each interval: the coefficients of x, a cubic, and then of the bend, a quadratic. */
+  private static final int ENTRIES = 7;
 
   /** The longest interval, in the prior's sds and in the knees of a link. */
   private static final double LONGEST = 0.5;
@@ -28,7 +28,7 @@ final class Splines implements Curves {
   private final List<double[]> parameters;
   private final double[] starts;
   private final double[] perInterval;
-  private final double[] nodes;
+  private final double[] table;
 
   /** With the posterior's centre and sd in each coordinate. */
   Splines(Link[] links, Prior folded, double[] centre, double[] sd) {
@@ -37,7 +37,7 @@ final class Splines implements Curves {
     parameters = folded.parameters().stream().map(p -> Expressions.evaluate(p, Map.of())).toList();
     starts = new double[links.length];
     perInterval = new double[links.length];
-    nodes = new double[links.length * (INTERVALS + 1) * ENTRIES];
+    table = new double[links.length * INTERVALS * ENTRIES];
     for (int i = 0; i < links.length; i++) {
       double interval = Math.min(LONGEST, sd[i]);
       if (links[i].shape() != Link.Shape.LINE) {
@@ -45,15 +45,23 @@ final class Splines implements Curves {
       }
       starts[i] = centre[i] - interval * INTERVALS / 2;
       perInterval[i] = 1 / interval;
-      for (int node = 0; node <= INTERVALS; node++) {
-        Exact exact = exact(i, starts[i] + node * interval);
-        int at = (i * (INTERVALS + 1) + node) * ENTRIES;
-        nodes[at] = exact.x;
-        nodes[at + 1] = exact.slope * interval;
-        nodes[at + 2] = exact.logPrior + Math.log(Math.abs(exact.slope));
-        nodes[at + 3] = exact.bend * interval;
+      Exact from = exact(i, starts[i]);
+      for (int k = 0; k < INTERVALS; k++) {
+        Exact to = exact(i, starts[i] + (k + 1) * interval);
+        double[] x = hermite(to.x - from.x, from.slope * interval, to.slope * interval);
+        double[] log =
+            hermite((to.logDensity() - from.logDensity()) / interval, from.bend, to.bend);
+        double[] entries = {from.x, x[0], x[1], x[2], log[0], 2 * log[1], 3 * log[2]};
+        System.arraycopy(entries, 0, table, (i * INTERVALS + k) * ENTRIES, ENTRIES);
+        from = to;
       }
     }
+  }
+
+  /** The coefficients of t, t² and t³ in the cubic on [0, 1] with this rise and these slopes. */
+  private static double[] hermite(double rise, double first, double last) {
+    double cubic = first + last - 2 * rise;
+    return new double[] {first, rise - first - cubic, cubic};
   }
 
   @Override
@@ -66,10 +74,12 @@ final class Splines implements Curves {
       if (place >= 0 && place < INTERVALS) {
         int interval = (int) place;
         double t = place - interval;
-        int at = (i * (INTERVALS + 1) + interval) * ENTRIES;
-        value = value(at, t);
-        slope = slope(at, t) * perInterval[i];
-        bend = slope(at + 2, t) * perInterval[i];
+        int at = (i * INTERVALS + interval) * ENTRIES;
+        double third = t * table[at + 3];
+        double second = t * (table[at + 2] + third);
+        value = table[at] + t * (table[at + 1] + second);
+        slope = (table[at + 1] + 2 * second + t * third) * perInterval[i];
+        bend = table[at + 4] + t * (table[at + 5] + t * table[at + 6]);
       }
       if (!Double.isFinite(bend)) {
         Exact exact = exact(i, u[i]);
@@ -77,7 +87,7 @@ final class Splines implements Curves {
         slope = exact.slope;
         bend = exact.bend;
       }
-      // Stored last, or the JIT would read the nodes again after each store.
+      // Stored last, or the JIT would read the table again after each store.
       x[i] = value;
       slopes[i] = slope;
       bends[i] = bend;
@@ -89,21 +99,11 @@ final class Splines implements Curves {
     return true;
   }
 
-  private double value(int at, double t) {
-    double slope = nodes[at + 1];
-    double rise = nodes[at + ENTRIES] - nodes[at];
-    double cubic = slope + nodes[at + ENTRIES + 1] - 2 * rise;
-    return nodes[at] + t * (slope + t * (rise - slope - cubic + t * cubic));
+  private record Exact(double x, double slope, double logPrior, double bend) {
+    double logDensity() {
+      return logPrior + Math.log(Math.abs(slope));
+    }
   }
-
-  private double slope(int at, double t) {
-    double slope = nodes[at + 1];
-    double rise = nodes[at + ENTRIES] - nodes[at];
-    double cubic = slope + nodes[at + ENTRIES + 1] - 2 * rise;
-    return slope + t * (2 * (rise - slope - cubic) + 3 * t * cubic);
-  }
-
-  private record Exact(double x, double slope, double logPrior, double bend) {}
 
   private Exact exact(int element, double u) {
     double[] derivatives = new double[2];
