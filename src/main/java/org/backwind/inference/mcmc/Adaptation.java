@@ -14,6 +14,9 @@ final class Adaptation {
   /** The draws for each dimension from which their full covariance is worth using. */
   private static final int DRAWS_PER_DIMENSION = 8;
 
+  /** The error in a log sd from the few, correlated draws of a warm-up. */
+  private static final double CHANCE = 0.1;
+
   private Adaptation() {}
 
   /** Takes over the metric, and returns it or its replacement. */
@@ -32,11 +35,18 @@ final class Adaptation {
     double[] seen = Vectors.variances(positions);
     double[] expected = metric.variances();
     double[] factors = new double[seen.length];
-    // The draws are few, so each sd moves two thirds of the way to theirs, in logs, and at most
-    // twofold.
-    Arrays.setAll(factors, i -> Math.min(2, Math.max(0.5, Math.cbrt(seen[i] / expected[i]))));
+    Arrays.setAll(factors, i -> factor(Math.log(seen[i] / expected[i]) / 2));
     metric.scale(factors);
     return metric;
+  }
+
+  /**
+   * An sd moves to that of the draws, at most twofold, as far as the gap in logs stands out from
+   * chance. Scaling coordinates by mere noise would spoil the directions that the data pin down.
+   */
+  private static double factor(double gap) {
+    double trust = 1 - 1 / (1 + Math.pow(gap / CHANCE, 2));
+    return Math.min(2, Math.max(0.5, Math.exp(trust * gap)));
   }
 
   /**
