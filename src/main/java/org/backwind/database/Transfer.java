@@ -26,8 +26,9 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
  * Copies a file into a blob, in the background and from before the file is complete. Each chunk is
  * committed on its own, and closing removes them all unless something refers to the blob by then.
  *
- * <p>Chunks do not wait for the disk, which would cost a quarter of the speed. A database crash can
- * therefore lose some, so they are counted at the end, in a commit that does wait.
+ * <p>Neither the blob's row nor its chunks wait for the disk, which would cost a quarter of the
+ * speed. A database crash can therefore lose some, so they are counted at the end, in a commit that
+ * does wait.
  */
 public final class Transfer implements AutoCloseable {
   public static final int CHUNK_BYTES = 1 << 20;
@@ -119,7 +120,8 @@ public final class Transfer implements AutoCloseable {
     unfamiliar =
         jdbc.sql(
                 """
-                insert into blobs (id, owner, size, head_crc) values (:id, :owner, 0, :head)
+                insert into blobs (id, owner, size, head_crc)
+                select :id, :owner, 0, :head from set_config('synchronous_commit', 'off', true)
                 returning not exists (select from blobs b join files on blob_id = b.id
                                       where b.owner = :owner and b.head_crc = :head)
                 """)
@@ -145,8 +147,11 @@ public final class Transfer implements AutoCloseable {
       throw new CancellationException();
     }
     jdbc.sql(
-            "insert into blob_chunks select ?, ?, ? from set_config('synchronous_commit', 'off', true)")
-        .params(id, ordinal, read(ordinal, length))
+            """
+            insert into blob_chunks
+            select id, ?, ? from blobs, set_config('synchronous_commit', 'off', true) where id = ?
+            """)
+        .params(ordinal, read(ordinal, length), id)
         .update();
     if (ordinal % LANES == 0 && touched.plus(TOUCH_INTERVAL).isBefore(Instant.now())) {
       jdbc.sql("update blobs set touched_at = now() where id = ?").param(id).update();

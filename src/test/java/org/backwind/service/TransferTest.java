@@ -11,8 +11,9 @@ import org.backwind.database.Blobs;
 import org.backwind.database.Transfer;
 import org.backwind.database.Trouble;
 import org.backwind.node.Resources;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 class TransferTest {
@@ -20,8 +21,9 @@ class TransferTest {
       "blob_chunks where blob_id in (select id from blobs where owner = 'unlucky')";
 
   /** As when the database crashes and restarts during a slow upload. */
-  @Test
-  void aFileThatLostAChunkIsNotStored(@TempDir Path folder) throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {CHUNKS + " and ordinal = 1", "blobs where owner = 'unlucky'"})
+  void aFileThatLostRowsIsNotStored(String lost, @TempDir Path folder) throws IOException {
     Service service = Service.shared();
     Path file = Files.write(folder.resolve("content"), new byte[3 * Transfer.CHUNK_BYTES]);
     try (Resources scope = new Resources()) {
@@ -33,7 +35,7 @@ class TransferTest {
                 return service.count(CHUNKS) == 2;
               });
       JdbcClient jdbc = service.context().getBean(JdbcClient.class);
-      jdbc.sql("delete from " + CHUNKS + " and ordinal = 1").update();
+      jdbc.sql("delete from " + lost).update();
 
       assertThat(Trouble.behind(catchIOException(transfer::finish)))
           .contains(Trouble.DATABASE_AWAY);
