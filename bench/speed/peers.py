@@ -30,6 +30,9 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _COMPILE_SECONDS = 1800
 _FEW = 400
 _LEAST_DRAWS = 50
+# One run's least ESS is a noisy figure, as Backwind's is, so short runs are repeated too.
+_SHORT_SECONDS = 5
+_SEEDS_IF_SHORT = 11
 
 
 class Worker:
@@ -108,7 +111,17 @@ def sample(
                     break
                 draws = int(draws * times)
                 run = _run(workers, peer, draws, seed, cap)
+            if "capped" not in run and seconds(run) < _SHORT_SECONDS:
+                seeds = range(seed + 1, seed + _SEEDS_IF_SHORT)
+                runs = [run, *(_run(workers, peer, draws, other, cap) for other in seeds)]
+                runs.sort(key=lambda each: each.get("ess", 0) / seconds(each))
+                run = runs[len(runs) // 2]
             yield peer, run
+
+
+def seconds(run: dict[str, Any]) -> float:
+    """The time of a sampler's run, as it was measured."""
+    return float(run["warmupSeconds"] + run.get("samplingSeconds", 0))
 
 
 def _run(workers: list[Worker], peer: str, draws: int, seed: int, cap: float) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from speed import results
+from speed import peers, results
 from speed.exact import SOLVERS
 from speed.peers import FRAMEWORKS
 from speed.results import Run
@@ -39,7 +39,7 @@ def _label(name: str, ours: Run) -> list[str]:
 def seconds_to(run: Run, ess: float) -> tuple[float, bool]:
     """The time that a peer needs for this ESS, and whether that is only a lower bound."""
     if run.get("ess", 0) < _LEAST_ESS:
-        return run["warmupSeconds"] + run.get("samplingSeconds", 0), True
+        return peers.seconds(run), True
     return run["warmupSeconds"] + run["samplingSeconds"] * ess / run["ess"], False
 
 
@@ -73,7 +73,7 @@ def _sampled() -> list[str]:
         for peer, (time, bound) in needed.items():
             run = runs[peer]
             cells[peer] = "< " * bound + _number(ess / time) + " †" * ("capped" in run)
-            spent = run["warmupSeconds"] + run.get("samplingSeconds", 0)
+            spent = peers.seconds(run)
             reached = [run.get("samplingSeconds", 0), run.get("ess", 0), run.get("ess", 0) / spent]
             numbers = map(_number, [run["warmupSeconds"], *reached, run.get("divergences", 0)])
             details.append([f"`{name}`", peer + " †" * ("capped" in run), *numbers])
