@@ -68,7 +68,10 @@ final class Curvature {
    * @param held coordinates that the metric should not let move
    */
   Metric at(List<double[]> points, BitSet held) {
-    return at(points, held, false);
+    Metric metric = dense(n, rows()) ? denseAt(points, held) : lowRankAt(points, held);
+    double[] precisions = metric.precisions();
+    Arrays.setAll(steps, i -> held.get(i) ? steps[i] : STEP / Math.sqrt(precisions[i]));
+    return metric;
   }
 
   /**
@@ -76,14 +79,11 @@ final class Curvature {
    * a tenth of an e-fold to the mass for each element that the data see.
    */
   Metric exactlyAt(double[] point, BitSet held) {
-    return at(List.of(point), held, true);
-  }
-
-  private Metric at(List<double[]> points, BitSet held, boolean exact) {
-    Metric metric = dense(n, rows()) ? denseAt(points, held, exact) : lowRankAt(points, held);
-    double[] precisions = metric.precisions();
-    Arrays.setAll(steps, i -> held.get(i) ? steps[i] : STEP / Math.sqrt(precisions[i]));
-    return metric;
+    Likelihood likelihood = density.likelihood();
+    if (likelihood != null && dense(n, rows())) {
+      likelihood.renewInformation(meanInputs(List.of(point)));
+    }
+    return at(List.of(point), held);
   }
 
   /** The mean of the likelihood's inputs over some points. */
@@ -96,12 +96,10 @@ final class Curvature {
     return likelihood == null ? 0 : likelihood.rows();
   }
 
-  private Metric denseAt(List<double[]> points, BitSet held, boolean exact) {
+  private Metric denseAt(List<double[]> points, BitSet held) {
     try (Matrix precision = Matrix.zeros(n, n)) {
       Workspace.run(
-          () ->
-              precision.assign(
-                  density.separable() ? separable(points, exact) : general(points, exact)));
+          () -> precision.assign(density.separable() ? separable(points) : general(points)));
       for (int i = 0; i < n; i++) {
         double own = precision.get(i, i);
         precision.set(i, i, (own > 0 && Double.isFinite(own) ? own : 1) * (held.get(i) ? HELD : 1));
@@ -113,7 +111,7 @@ final class Curvature {
   /**
    * Every input follows one coordinate, so a single difference in all coordinates gives all slopes.
    */
-  private Matrix separable(List<double[]> points, boolean exact) {
+  private Matrix separable(List<double[]> points) {
     Likelihood likelihood = density.likelihood();
     int[] owner = likelihood == null ? new int[0] : likelihood.owners(density.space().continuous());
     List<Probe.Change> changes = probe.together(points);
@@ -122,7 +120,7 @@ final class Curvature {
     Matrix precision = Matrix.zeros(n, n);
     if (likelihood != null) {
       double[] inputs = Vectors.mean(changes.stream().map(Probe.Change::before).toList());
-      pullBack(likelihood.information(inputs, exact), slopes, owner, precision);
+      pullBack(likelihood.information(inputs), slopes, owner, precision);
     }
     double[] prior = Vectors.mean(changes.stream().map(Curvature::bends).toList());
     IntStream.range(0, n).forEach(i -> precision.add(i, i, Math.max(prior[i], leastPrior(i))));
@@ -166,9 +164,9 @@ final class Curvature {
     }
   }
 
-  private Matrix general(List<double[]> all, boolean exact) {
+  private Matrix general(List<double[]> all) {
     Likelihood likelihood = density.likelihood();
-    Matrix information = likelihood == null ? null : likelihood.information(meanInputs(all), exact);
+    Matrix information = likelihood == null ? null : likelihood.information(meanInputs(all));
     List<double[]> points = all.subList(0, Math.min(all.size(), Math.max(1, 800 / n)));
     Matrix jacobian = Matrix.zeros(n, information == null ? 1 : information.rows());
     Matrix prior = Matrix.zeros(n, n);

@@ -188,12 +188,16 @@ public final class Likelihood {
   }
 
   /**
-   * The Fisher information about the inputs at a point. It is lent, to be read until the next call.
-   *
-   * @param exact false if that at another point will do, where it is much the same
+   * The Fisher information about the inputs at a point, or at an earlier one where it was much the
+   * same. It is lent, to be read until the next call.
    */
-  public Matrix information(double[] inputs, boolean exact) {
-    return information.near(inputs, exact);
+  public Matrix information(double[] inputs) {
+    return information.near(inputs, false);
+  }
+
+  /** Makes {@link #information} exact at a point. */
+  public void renewInformation(double[] inputs) {
+    information.near(inputs, true);
   }
 
   /** The gradient of the log likelihood by the inputs, at one point. */
