@@ -28,6 +28,8 @@ final class Splines implements Curves {
   private final List<double[]> parameters;
   private final double[] starts;
   private final double[] perInterval;
+
+  /** By interval and then by link, so that the central intervals lie together in the cache. */
   private final double[] table;
 
   /** With the posterior's centre and sd in each coordinate. */
@@ -52,7 +54,7 @@ final class Splines implements Curves {
         double[] log =
             hermite((to.logDensity() - from.logDensity()) / interval, from.bend, to.bend);
         double[] entries = {from.x, x[0], x[1], x[2], log[0], 2 * log[1], 3 * log[2]};
-        System.arraycopy(entries, 0, table, (i * INTERVALS + k) * ENTRIES, ENTRIES);
+        System.arraycopy(entries, 0, table, (k * links.length + i) * ENTRIES, ENTRIES);
         from = to;
       }
     }
@@ -74,7 +76,7 @@ final class Splines implements Curves {
       if (place >= 0 && place < INTERVALS) {
         int interval = (int) place;
         double t = place - interval;
-        int at = (i * INTERVALS + interval) * ENTRIES;
+        int at = (interval * links.length + i) * ENTRIES;
         double third = t * table[at + 3];
         double second = t * (table[at + 2] + third);
         value = table[at] + t * (table[at + 1] + second);
