@@ -63,6 +63,17 @@ public final class Vectors {
     }
   }
 
+  /** Multiplies each of some vectors by the same factors, element by element. */
+  public static void multiplyEach(double[] factors, double[][] from, double[][] to) {
+    for (int lane = 0; lane < from.length; lane++) {
+      double[] values = from[lane];
+      double[] into = to[lane];
+      for (int i = 0; i < factors.length; i++) {
+        into[i] = factors[i] * values[i];
+      }
+    }
+  }
+
   /** y ← −x. */
   public static void negate(double[] x, double[] y) {
     for (int i = 0; i < x.length; i++) {

@@ -13,12 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** M = L·Lᵀ in full, with S = L⁻ᵀ. */
 final class DenseMetric implements Metric {
-  /**
-   * Up to this sum of the ratios of marginal to conditional variance, rounding S to 16 bits moves
-   * the whitened precision by about 2% at most.
-   */
-  private static final double ROUGH_COLLINEARITY = 1e6;
-
   private final Matrix factor;
   private final Matrix inverse;
 
@@ -84,7 +78,6 @@ final class DenseMetric implements Metric {
     Blas.trmm(factor.t(), rows.t());
   }
 
-  /** Rounding S changes only the path: the leapfrog map stays reversible and keeps volume. */
   @Override
   public synchronized Lanes lanes(Matrix scratch) {
     int n = dimension();
@@ -92,7 +85,7 @@ final class DenseMetric implements Metric {
     if (single == null && full == null) {
       try (Matrix unit = inverse.copy()) {
         unit.scaleColumns(Arrays.stream(sd).map(s -> 1 / s).toArray());
-        if (Vectors.dot(precisions(), variances()) < ROUGH_COLLINEARITY) {
+        if (Vectors.dot(precisions(), variances()) < ROUGH_STIFFNESS) {
           single = Panels.inFloats(unit, 0);
         } else {
           full = Panels.inDoubles(unit);
@@ -106,10 +99,10 @@ final class DenseMetric implements Metric {
     return new Lanes(
         (from, to) -> {
           unit.colour().accept(from, cleared(scaled));
-          multiply(sd, scaled, to);
+          Vectors.multiplyEach(sd, scaled, to);
         },
         (from, to) -> {
-          multiply(sd, from, scaled);
+          Vectors.multiplyEach(sd, from, scaled);
           unit.pull().accept(scaled, to);
         });
   }
@@ -141,16 +134,6 @@ final class DenseMetric implements Metric {
             }
           }
         });
-  }
-
-  private static void multiply(double[] factors, double[][] from, double[][] to) {
-    for (int lane = 0; lane < from.length; lane++) {
-      double[] values = from[lane];
-      double[] into = to[lane];
-      for (int i = 0; i < factors.length; i++) {
-        into[i] = factors[i] * values[i];
-      }
-    }
   }
 
   private static double[][] cleared(double[][] lanes) {

@@ -1,11 +1,16 @@
 package org.backwind.inference.mcmc;
 
 import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Linalg;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Panels;
 import org.backwind.linalg.SymmetricEigen;
 import org.backwind.linalg.Tiled;
+import org.backwind.linalg.Vectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * M = D⁻¹ (I + Vᵀ Λ V) D⁻¹ with D diagonal and the rows of V orthonormal, so that S = D (I + Vᵀ ((1
@@ -18,6 +23,9 @@ final class LowRankMetric implements Metric {
   private final double[] scales;
   private final Matrix directions;
   private final double[] strengths;
+
+  /** V in 16 bits, laid out on first use. */
+  private @Nullable Panels<float[]> panels;
 
   private LowRankMetric(double[] scales, Matrix directions, double[] strengths) {
     this.scales = scales;
@@ -71,9 +79,46 @@ final class LowRankMetric implements Metric {
   private void stretch(Matrix rows, double power) {
     try (Matrix along = Matrix.zeros(rows.rows(), strengths.length)) {
       Blas.gemm(1, rows, directions.t(), 0, along);
-      along.scaleColumns(Arrays.stream(strengths).map(s -> Math.pow(1 + s, power) - 1).toArray());
+      along.scaleColumns(changes(power));
       Blas.gemm(1, along, directions, 1, rows);
     }
+  }
+
+  /** (1 + Λ) to a power, less 1. */
+  private double[] changes(double power) {
+    return Arrays.stream(strengths).map(s -> Math.pow(1 + s, power) - 1).toArray();
+  }
+
+  @Override
+  public synchronized Lanes lanes(Matrix scratch) {
+    if (Arrays.stream(strengths).sum() >= ROUGH_STIFFNESS) {
+      return plainLanes(scratch);
+    } else if (panels == null) {
+      panels = Panels.inFloats(directions, 0);
+    }
+    Panels<float[]>.Multiplier rough = panels.new Multiplier(scratch.rows());
+    float[][] along = new float[scratch.rows()][strengths.length];
+    double[] changes = changes(-0.5);
+    Consumer<double[][]> stretch =
+        vectors -> {
+          rough.apply(vectors, 0, along);
+          for (float[] lane : along) {
+            for (int k = 0; k < lane.length; k++) {
+              lane[k] = (float) (changes[k] * lane[k]);
+            }
+          }
+          rough.pullBack(along, vectors, 0);
+        };
+    return new Lanes(
+        (from, to) -> {
+          IntStream.range(0, from.length).forEach(lane -> Vectors.copy(from[lane], to[lane]));
+          stretch.accept(to);
+          Vectors.multiplyEach(scales, to, to);
+        },
+        (from, to) -> {
+          Vectors.multiplyEach(scales, from, to);
+          stretch.accept(to);
+        });
   }
 
   @Override
@@ -95,9 +140,10 @@ final class LowRankMetric implements Metric {
   private double[] diagonal(int power) {
     double[] diagonal = new double[dimension()];
     Arrays.fill(diagonal, 1);
-    for (int k = 0; k < strengths.length; k++) {
+    double[] changes = changes(power);
+    for (int k = 0; k < changes.length; k++) {
       double[] direction = directions.getRow(k);
-      double change = Math.pow(1 + strengths[k], power) - 1;
+      double change = changes[k];
       Arrays.setAll(diagonal, i -> diagonal[i] + change * direction[i] * direction[i]);
     }
     Arrays.setAll(
@@ -111,7 +157,8 @@ final class LowRankMetric implements Metric {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    panels = null;
     directions.close();
   }
 }

@@ -112,7 +112,9 @@ public final class McmcEngine {
     double perDraw = elements(model) + 20.0 * model.variables().size();
     double n = elements(model);
     double m = rows(model);
-    double panels = 3 * m * n + (Curvature.dense((int) n, (int) m) ? 2 * n * n : 0);
+    double metric =
+        Curvature.dense((int) n, (int) m) ? 2 * n : Math.min(2 * m, Curvature.LARGEST_RANK);
+    double panels = (3 * m + metric) * n;
     return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 540 * n + 400 * m + panels;
   }
 }

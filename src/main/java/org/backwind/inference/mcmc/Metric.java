@@ -9,6 +9,12 @@ import org.backwind.linalg.Matrix;
  * it.
  */
 interface Metric extends AutoCloseable {
+  /**
+   * Up to this trace of M, in units of each coordinate's sd, rounding S to 16 bits moves the
+   * whitened precision by about 2% at most.
+   */
+  double ROUGH_STIFFNESS = 1e6;
+
   int dimension();
 
   /** S·q: a whitened step, in the coordinates. */
@@ -25,7 +31,8 @@ interface Metric extends AutoCloseable {
       BiConsumer<double[][], double[][]> colour, BiConsumer<double[][], double[][]> pull) {}
 
   /**
-   * Prepares those operations.
+   * Prepares those operations. They may round S, which changes only the path: the leapfrog map
+   * stays reversible and keeps volume.
    *
    * @param scratch has a row for each lane
    */
