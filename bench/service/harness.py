@@ -160,10 +160,10 @@ def sampled_job(reading: float, target_ess: int = 400) -> Json:
     return exact_job(reading) | {"engine": "mcmc", "sampling": {"seed": 1, "targetEss": target_ess}}
 
 
-# Takes many minutes, and little memory.
+# Takes minutes, and fits the heap of a worker.
 ENDLESS_JOB = sampled_job(1, target_ess=50_000) | {
     "sensitivity": {"x": 1},
-    "observations": {"values": [2, 4] * 50_000, "sd": 1},
+    "observations": {"values": [2, 4] * 25_000, "sd": 1},
     "modelError": {"sd": 1, "scale": "modelled", "of": ["x"], "power": 1.5},
 }
 
