@@ -5,6 +5,7 @@ import static org.bytedeco.openblas.global.openblas.LAPACK_COL_MAJOR;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.bytedeco.javacpp.DoublePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.openblas.global.openblas;
@@ -108,25 +109,34 @@ public final class Cholesky {
    * columns beyond the numerical rank are zero. The argument is overwritten.
    */
   public static Matrix pivotedRoot(Matrix a) {
-    int size = a.rows();
-    int[] pivots = new int[size];
-    int rank;
-    try (IntPointer order = new IntPointer((long) size);
-        IntPointer found = new IntPointer(1L);
-        Matrix work = Matrix.zeros(2, size)) {
-      DoublePointer values = a.pointer();
-      // A negative tolerance asks for LAPACK's own: size × rounding unit × largest pivot.
-      openblas.LAPACKE_dpstrf_work(
-          LAPACK_COL_MAJOR, LOWER, size, values, a.stride, order, found, -1, work.pointer());
-      order.get(pivots);
-      rank = found.get();
-    }
-    Matrix root = Matrix.zeros(size, size);
-    for (int i = 0; i < size; i++) {
-      int width = Math.min(i + 1, rank);
-      root.block(pivots[i] - 1, pivots[i], 0, width).assign(a.block(i, i + 1, 0, width));
+    // A negative tolerance asks for LAPACK's own: size × rounding unit × largest pivot.
+    Pivoted factor = pivoted(a, -1);
+    Matrix root = Matrix.zeros(a.rows(), a.rows());
+    for (int i = 0; i < a.rows(); i++) {
+      int row = factor.order[i];
+      root.block(row, row + 1, 0, factor.rank).assign(a.block(i, i + 1, 0, factor.rank));
     }
     return root;
+  }
+
+  /** The order in which a factor holds a matrix's rows, and how many of its columns count. */
+  public record Pivoted(int[] order, int rank) {}
+
+  /**
+   * Replaces a positive semidefinite matrix by its factor, taking the largest pivot first and
+   * stopping when none is above a tolerance.
+   */
+  public static Pivoted pivoted(Matrix a, double tolerance) {
+    int size = a.rows();
+    try (IntPointer order = new IntPointer((long) size);
+        IntPointer rank = new IntPointer(1L);
+        Matrix work = Matrix.zeros(2, size)) {
+      DoublePointer values = a.pointer();
+      openblas.LAPACKE_dpstrf_work(
+          LAPACK_COL_MAJOR, LOWER, size, values, a.stride, order, rank, tolerance, work.pointer());
+      a.clearUpper();
+      return new Pivoted(IntStream.range(0, size).map(i -> order.get(i) - 1).toArray(), rank.get());
+    }
   }
 
   private static boolean factorLower(Matrix a) {

@@ -82,12 +82,21 @@ public final class Matrix extends Strided implements MatrixSource {
 
   /** Applies an operation on rows to vectors in the heap, with this matrix as its scratch space. */
   public void transform(Consumer<Matrix> operation, double[][] from, double[][] to) {
-    for (int row = 0; row < from.length; row++) {
-      putRow(row, from[row]);
-    }
+    putRows(from);
     operation.accept(this);
-    for (int row = 0; row < from.length; row++) {
-      getRow(row, to[row]);
+    getRows(to);
+  }
+
+  /** Sets the leading rows. */
+  void putRows(double[][] vectors) {
+    for (int row = 0; row < vectors.length; row++) {
+      putRow(row, vectors[row]);
+    }
+  }
+
+  void getRows(double[][] into) {
+    for (int row = 0; row < into.length; row++) {
+      getRow(row, into[row]);
     }
   }
 
@@ -105,6 +114,15 @@ public final class Matrix extends Strided implements MatrixSource {
     double[] values = new double[Math.multiplyExact(rows(), columns())];
     read(0, rows(), values);
     return values;
+  }
+
+  /** A copy of some rows. */
+  public Matrix pickRows(int[] picks) {
+    Matrix picked = zeros(picks.length, columns());
+    for (int k = 0; k < picks.length; k++) {
+      Blas.axpy(1, this, picks[k], picked, k);
+    }
+    return picked;
   }
 
   public double[] diagonal() {
@@ -242,7 +260,7 @@ public final class Matrix extends Strided implements MatrixSource {
   }
 
   /** The greatest absolute value. */
-  double largest() {
+  public double largest() {
     return IntStream.range(0, rows()).mapToDouble(i -> Blas.largest(this, i)).max().orElse(0);
   }
 

@@ -56,6 +56,10 @@ public final class Panels<A> {
     }
   }
 
+  int rows() {
+    return rows;
+  }
+
   /** How many entries a product with B reads. */
   public long entries() {
     return plain.entries();

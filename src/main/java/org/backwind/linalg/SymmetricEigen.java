@@ -2,6 +2,7 @@ package org.backwind.linalg;
 
 import static org.bytedeco.openblas.global.openblas.LAPACK_COL_MAJOR;
 
+import java.util.Arrays;
 import org.bytedeco.openblas.global.openblas;
 
 /**
@@ -30,5 +31,11 @@ public record SymmetricEigen(double[] values, Matrix vectors) {
       }
       return new SymmetricEigen(values.toArray(), vectors);
     }
+  }
+
+  /** The values above a bound, with a view of their vectors. */
+  public SymmetricEigen above(double least) {
+    double[] kept = Arrays.stream(values).filter(value -> value > least).toArray();
+    return new SymmetricEigen(kept, vectors.rows(values.length - kept.length, values.length));
   }
 }

@@ -1,5 +1,6 @@
 package org.backwind.inference.mcmc;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -14,7 +15,6 @@ import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
-import org.backwind.model.Variable;
 import org.backwind.model.density.FisherRoot;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
@@ -26,14 +26,21 @@ import org.backwind.model.density.Likelihood;
  */
 final class Curvature {
   /**
-   * Up to here the metric is always dense; up to the second, if the rows outnumber the unknowns.
+   * Up to here the metric is dense unless low rank is both cheaper and as good; up to the second,
+   * if there are at least half as many rows as unknowns.
    */
-  private static final int ALWAYS_DENSE = 1200;
+  private static final int USUALLY_DENSE = 1200;
 
   private static final int LARGEST_DENSE = 6000;
 
+  /** A dense metric costs n² a step, and one of low rank about so many times m·n. */
+  private static final int LOW_RANK_COST = 6;
+
+  /** Up to here either costs little. */
+  private static final int ALWAYS_DENSE = 500;
+
   /** The most rows of the information's root that a low-rank metric is made from. */
-  static final int LARGEST_RANK = 2500;
+  private static final int LARGEST_RANK = 2500;
 
   /** The finite difference, in conditional sds. */
   private static final double STEP = 1e-4;
@@ -60,15 +67,27 @@ final class Curvature {
     spare = Workspace.lazy(() -> new Probe(density, steps));
   }
 
-  static boolean dense(int dimension, int rows) {
-    return dimension <= ALWAYS_DENSE || (dimension <= LARGEST_DENSE && 2 * rows > dimension);
+  /** Whether the metric may be dense, which takes the more memory. */
+  static boolean mayBeDense(int dimension, int rows) {
+    return dimension <= USUALLY_DENSE || (dimension <= LARGEST_DENSE && 2 * rows > dimension);
+  }
+
+  /** The most directions that a low-rank metric can have. */
+  static int rank(int rows) {
+    return Math.min(2 * rows + 2, LARGEST_RANK);
+  }
+
+  /** A low-rank metric takes the prior's curvature as diagonal, as a separable density's is. */
+  private boolean dense() {
+    return mayBeDense(n, rows())
+        && !(n > ALWAYS_DENSE && LOW_RANK_COST * rows() < n && density.separable());
   }
 
   /**
    * @param held coordinates that the metric should not let move
    */
   Metric at(List<double[]> points, BitSet held) {
-    Metric metric = dense(n, rows()) ? denseAt(points, held) : lowRankAt(points, held);
+    Metric metric = dense() ? denseAt(points, held) : lowRankAt(points, held);
     double[] precisions = metric.precisions();
     Arrays.setAll(steps, i -> held.get(i) ? steps[i] : STEP / Math.sqrt(precisions[i]));
     return metric;
@@ -80,7 +99,7 @@ final class Curvature {
    */
   Metric exactlyAt(double[] point, BitSet held) {
     Likelihood likelihood = density.likelihood();
-    if (likelihood != null && dense(n, rows())) {
+    if (likelihood != null && dense()) {
       likelihood.renewInformation(meanInputs(List.of(point)));
     }
     return at(List.of(point), held);
@@ -240,20 +259,9 @@ final class Curvature {
    * The prior's curvature is taken as diagonal, and the root's rows are pulled back at the centre.
    */
   private Metric lowRankAt(List<double[]> points, BitSet held) {
-    double[] prior = new double[n];
-    Layout layout = density.space().continuous();
-    for (double[] point : points) {
-      for (Variable variable : layout.variables()) {
-        int[] own =
-            IntStream.range(0, variable.size())
-                .map(i -> i + layout.offset(variable.name()))
-                .toArray();
-        Vectors.addScaled(
-            1.0 / points.size(), bends(probe.along(point, List.of(own)).get(0)), prior);
-      }
-    }
+    double[] prior = Vectors.mean(diagonalBends(points));
     Arrays.setAll(prior, i -> Math.max(prior[i], LEAST_PRIOR) * (held.get(i) ? HELD : 1));
-    try (Matrix pulled = Matrix.zeros(Math.min(2 * rows() + 2, LARGEST_RANK), n)) {
+    try (Matrix pulled = Matrix.zeros(rank(rows()), n)) {
       Likelihood likelihood = density.likelihood();
       if (likelihood != null) {
         double[] centre = density.separable() ? Vectors.mean(points) : points.get(0);
@@ -266,6 +274,29 @@ final class Curvature {
       }
       return LowRankMetric.of(prior, pulled);
     }
+  }
+
+  /** At each point. Unless the density is separable, one variable steps at a time. */
+  private List<double[]> diagonalBends(List<double[]> points) {
+    if (density.separable()) {
+      return probe.together(points).stream().map(Curvature::bends).toList();
+    }
+    Layout layout = density.space().continuous();
+    List<int[]> sets =
+        layout.variables().stream()
+            .map(v -> IntStream.range(0, v.size()).map(i -> i + layout.offset(v.name())).toArray())
+            .toList();
+    List<double[]> all = new ArrayList<>();
+    for (double[] point : points) {
+      double[] sum = new double[n];
+      for (int first = 0; first < sets.size(); first += Probe.SETS) {
+        probe
+            .along(point, sets.subList(first, Math.min(sets.size(), first + Probe.SETS)))
+            .forEach(change -> Vectors.addScaled(1, bends(change), sum));
+      }
+      all.add(sum);
+    }
+    return all;
   }
 
   private double leastPrior(int coordinate) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import org.backwind.linalg.Blas;
 import org.backwind.linalg.Cholesky;
+import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
 import org.backwind.linalg.Tiled;
@@ -93,46 +94,19 @@ final class DenseMetric implements Metric {
       }
     }
     int count = scratch.rows();
-    Lanes unit =
-        full != null ? inDoubles(full, count) : inFloats(Objects.requireNonNull(single), count);
+    LaneProducts unit =
+        full != null
+            ? LaneProducts.inDoubles(full, count)
+            : LaneProducts.inFloats(Objects.requireNonNull(single), count);
     double[][] scaled = new double[count][n];
     return new Lanes(
         (from, to) -> {
-          unit.colour().accept(from, cleared(scaled));
+          unit.pullBack(from, cleared(scaled));
           Vectors.multiplyEach(sd, scaled, to);
         },
         (from, to) -> {
           Vectors.multiplyEach(sd, from, scaled);
-          unit.pull().accept(scaled, to);
-        });
-  }
-
-  private static Lanes inDoubles(Panels<double[]> panels, int count) {
-    Panels<double[]>.Multiplier exact = panels.new Multiplier(count);
-    return new Lanes(
-        (from, to) -> exact.pullBack(from, to, 0), (from, to) -> exact.apply(from, 0, to));
-  }
-
-  private Lanes inFloats(Panels<float[]> panels, int count) {
-    int n = dimension();
-    Panels<float[]>.Multiplier rough = panels.new Multiplier(count);
-    float[][] whitened = new float[count][n];
-    return new Lanes(
-        (from, to) -> {
-          for (int lane = 0; lane < from.length; lane++) {
-            for (int i = 0; i < n; i++) {
-              whitened[lane][i] = (float) from[lane][i];
-            }
-          }
-          rough.pullBack(whitened, to, 0);
-        },
-        (from, to) -> {
-          rough.apply(from, 0, whitened);
-          for (int lane = 0; lane < to.length; lane++) {
-            for (int i = 0; i < n; i++) {
-              to[lane][i] = whitened[lane][i];
-            }
-          }
+          unit.apply(scaled, to);
         });
   }
 

@@ -4,6 +4,8 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Blas;
+import org.backwind.linalg.Cholesky;
+import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Linalg;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
@@ -20,6 +22,11 @@ final class LowRankMetric implements Metric {
   /** Directions in which the data add less than this to the prior's precision are dropped. */
   private static final double NEGLIGIBLE = 0.05;
 
+  /** What may be left of a row's squared length beside the basis, and that over the longest. */
+  private static final double NEGLIGIBLE_ROW = NEGLIGIBLE / 10;
+
+  private static final double ROUNDING = 1e-12;
+
   private final double[] scales;
   private final Matrix directions;
   private final double[] strengths;
@@ -33,22 +40,31 @@ final class LowRankMetric implements Metric {
     this.strengths = strengths;
   }
 
-  /** M = diag(prior) + rootᵀ·root. The root is overwritten. */
+  /**
+   * M = diag(prior) + RᵀR. The root R is overwritten. Its rows are first reduced to an orthonormal
+   * basis Q, with R ≈ C·Q, since the eigenvalues cost twenty times what that does and R's rank is
+   * often under half its rows.
+   */
   static LowRankMetric of(double[] prior, Matrix root) {
     double[] scales = Arrays.stream(prior).map(p -> 1 / Math.sqrt(p)).toArray();
     root.scaleColumns(scales);
     try (Matrix gram = Matrix.zeros(root.rows(), root.rows())) {
       Tiled.syrk(1, root, 0, gram);
-      SymmetricEigen eigen = SymmetricEigen.of(gram);
-      double[] all = eigen.values();
-      double least = Math.max(NEGLIGIBLE, 1e-12 * all[all.length - 1]);
-      int kept = (int) Math.max(1, Arrays.stream(all).filter(value -> value > least).count());
-      double[] strengths = Arrays.copyOfRange(all, all.length - kept, all.length);
-      Matrix directions = Tiled.product(eigen.vectors().rows(all.length - kept, all.length), root);
-      directions.scaleRows(
-          Arrays.stream(strengths).map(s -> s > 0 ? 1 / Math.sqrt(s) : 0).toArray());
-      eigen.vectors().close();
-      return new LowRankMetric(scales, directions, strengths);
+      double longest = Arrays.stream(gram.diagonal()).max().orElseThrow();
+      if (!(longest > NEGLIGIBLE_ROW)) {
+        return new LowRankMetric(scales, Matrix.zeros(1, scales.length), new double[1]);
+      }
+      Cholesky.Pivoted factor =
+          Cholesky.pivoted(gram, Math.max(NEGLIGIBLE_ROW, ROUNDING * longest));
+      Matrix c = gram.columns(0, factor.rank());
+      try (Matrix basis = root.pickRows(Arrays.copyOf(factor.order(), factor.rank()));
+          Matrix small = Tiled.symmetricProduct(c.t(), c.t())) {
+        Tiled.trsm(c.rows(0, factor.rank()), basis);
+        SymmetricEigen eigen = SymmetricEigen.of(small).above(Math.min(NEGLIGIBLE, longest / 2));
+        try (Matrix mix = eigen.vectors()) {
+          return new LowRankMetric(scales, Tiled.product(mix, basis), eigen.values());
+        }
+      }
     }
   }
 
@@ -96,18 +112,14 @@ final class LowRankMetric implements Metric {
     } else if (panels == null) {
       panels = Panels.inFloats(directions, 0);
     }
-    Panels<float[]>.Multiplier rough = panels.new Multiplier(scratch.rows());
-    float[][] along = new float[scratch.rows()][strengths.length];
+    LaneProducts rough = LaneProducts.inFloats(panels, scratch.rows());
+    double[][] along = new double[scratch.rows()][strengths.length];
     double[] changes = changes(-0.5);
     Consumer<double[][]> stretch =
         vectors -> {
-          rough.apply(vectors, 0, along);
-          for (float[] lane : along) {
-            for (int k = 0; k < lane.length; k++) {
-              lane[k] = (float) (changes[k] * lane[k]);
-            }
-          }
-          rough.pullBack(along, vectors, 0);
+          rough.apply(vectors, along);
+          Vectors.multiplyEach(changes, along, along);
+          rough.pullBack(along, vectors);
         };
     return new Lanes(
         (from, to) -> {

@@ -76,9 +76,7 @@ public final class McmcEngine {
     double m = rows(model);
     double heap = heapValues(model, sampling);
     double metric =
-        Curvature.dense((int) n, (int) m)
-            ? 14 * n * n
-            : 5 * n * Math.min(2 * m, Curvature.LARGEST_RANK);
+        Curvature.mayBeDense((int) n, (int) m) ? 14 * n * n : 5 * n * Curvature.rank((int) m);
     double errors =
         observations == null || observations.errors().covariance() == null
             ? 0
@@ -112,8 +110,7 @@ public final class McmcEngine {
     double perDraw = elements(model) + 20.0 * model.variables().size();
     double n = elements(model);
     double m = rows(model);
-    double metric =
-        Curvature.dense((int) n, (int) m) ? 2 * n : Math.min(2 * m, Curvature.LARGEST_RANK);
+    double metric = Curvature.mayBeDense((int) n, (int) m) ? 2 * n : Curvature.rank((int) m);
     double panels = (3 * m + metric) * n;
     return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 540 * n + 400 * m + panels;
   }

@@ -5,20 +5,24 @@ import static org.assertj.core.api.Assertions.within;
 
 import java.util.Arrays;
 import org.backwind.linalg.Matrix;
+import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LowRankMetricTest {
   private static final int ROWS = 37;
   private static final int N = 500;
   private static final int LANES = 8;
 
-  /** SᵀMS = I, with M from its definition. Data as strong as the last would defeat 16 bits. */
+  /**
+   * SᵀMS = I, with M from its definition. A strength of 6.5 is about the most that gets 16 bits.
+   * Rows beyond the rank are combinations of the others.
+   */
   @ParameterizedTest
-  @ValueSource(doubles = {0.1, 3, 1e4})
-  void itsLanesWhitenThePrecision(double strength) {
+  @CsvSource({"0, 37", "0.1, 37", "6.5, 37", "1e4, 37", "0.5, 9", "1e4, 9"})
+  void itsLanesWhitenThePrecision(double strength, int rank) {
     Workspace.run(
         () -> {
           Randomness random = new Randomness(1);
@@ -26,6 +30,11 @@ class LowRankMetricTest {
           double[] entries = random.normals(ROWS * N);
           Vectors.scale(strength, entries);
           Matrix root = Matrix.of(ROWS, N, entries);
+          if (rank < ROWS) {
+            root.assign(
+                Tiled.product(
+                    Matrix.of(ROWS, rank, random.normals(ROWS * rank)), root.rows(0, rank)));
+          }
           Metric.Lanes lanes = LowRankMetric.of(prior, root.copy()).lanes(Matrix.zeros(LANES, N));
           double[][] start = new double[LANES][];
           Arrays.setAll(start, lane -> random.normals(N));
