@@ -30,6 +30,7 @@ final class Hamiltonian {
 
   private final Chains chains;
   private final Metric.Lanes metric;
+  private final Chart chart;
   private final double[][] drawn;
   private final double[][] momentum;
   private final double[][] work;
@@ -37,12 +38,13 @@ final class Hamiltonian {
   /** The momentum that each chain ended with, or after a rejection the reverse of its first. */
   private final double[][] kept;
 
-  /** Of the last trajectory: the gain in kinetic energy, and in energy. */
+  /** Of the last trajectory: the gain in all energy but the density's, and in all energy. */
   private final double[] heating;
 
   private final double[] error;
 
-  Hamiltonian(Chains chains, Metric metric) {
+  Hamiltonian(Chains chains, Metric metric, Chart chart) {
+    this.chart = chart;
     this.metric = metric.lanes(chains.scratch);
     this.chains = chains;
     int n = chains.evaluator.density().dimension();
@@ -132,15 +134,14 @@ final class Hamiltonian {
       Vectors.copy(start[chain], momentum[chain]);
       Vectors.copy(from.position[chain], to.position[chain]);
     }
+    chart.enter(from.position);
     double drift = Math.sin(step);
     double halfKick = Math.tan(step / 2);
     kick(from.gradient, halfKick);
     for (int left = steps - 1; left >= 0; left--) {
       Parallel.checkCancelled();
       metric.colour().accept(momentum, work);
-      for (int chain = 0; chain < chains.count(); chain++) {
-        Vectors.addScaled(drift, work[chain], to.position[chain]);
-      }
+      chart.drift(drift, work, to.position, left == 0);
       if (left == 0) {
         chains.evaluate(to);
       } else {
@@ -151,13 +152,14 @@ final class Hamiltonian {
     for (int chain = 0; chain < chains.count(); chain++) {
       heating[chain] =
           (Vectors.dot(momentum[chain], momentum[chain]) - Vectors.dot(start[chain], start[chain]))
-              / 2;
+                  / 2
+              - chart.expansion(chain);
       error[chain] = heating[chain] + from.logDensity[chain] - to.logDensity[chain];
     }
   }
 
   private void kick(double[][] gradient, double step) {
-    metric.pull().accept(gradient, work);
+    metric.pull().accept(chart.pullBack(gradient), work);
     for (int chain = 0; chain < chains.count(); chain++) {
       Vectors.addScaled(step, work[chain], momentum[chain]);
     }

@@ -21,6 +21,7 @@ final class HamiltonianSampler implements Sampler {
 
   private static final int MIDDLE_WINDOW = 14;
   private static final int LAST_WINDOW = 8;
+  private static final int MOST_MIDDLE_WINDOWS = 5;
   private static final int MOST_STEPS = 128;
   private static final double LONGEST_STEP = Math.PI / 2;
 
@@ -50,6 +51,7 @@ final class HamiltonianSampler implements Sampler {
   private Ensemble ensemble;
   private List<Hamiltonian> kernels = List.of();
   private Metric metric;
+  private @Nullable Funnel funnel;
   private List<AxisJumps.Axis> axes = List.of();
   private double targetAcceptance = 0.85;
   private double stepSize;
@@ -96,8 +98,13 @@ final class HamiltonianSampler implements Sampler {
   private void prepareKernels() {
     kernels =
         IntStream.range(0, ensemble.groups())
-            .mapToObj(group -> new Hamiltonian(ensemble.group(group), metric))
+            .mapToObj(ensemble::group)
+            .map(chains -> new Hamiltonian(chains, metric, chart(chains)))
             .toList();
+  }
+
+  private Chart chart(Chains chains) {
+    return funnel == null ? Chart.PLAIN : funnel.chart(chains.count());
   }
 
   @Override
@@ -140,14 +147,26 @@ final class HamiltonianSampler implements Sampler {
       refresh(trace, null);
     }
     clock.report("warming up", 0.15, Double.NaN);
-    trace = window(MIDDLE_WINDOW, 2, true, clock);
-    if (!clock.expired()) {
-      refresh(trace, trace.withinModes(modes));
-    }
+    measure(clock);
     clock.report("warming up", 0.25, Double.NaN);
     trace = window(LAST_WINDOW, 0, true, clock);
     if (!clock.expired()) {
-      quicken(trace.withinModes(modes).mobility());
+      quicken(mobility(trace.withinModes(modes)));
+    }
+  }
+
+  /** Chains find their way along a funnel only once they have it, and it must then be refitted. */
+  private void measure(Clock clock) {
+    for (int round = 0; round < MOST_MIDDLE_WINDOWS; round++) {
+      Trace trace = window(MIDDLE_WINDOW, 2, true, clock);
+      if (clock.expired()) {
+        return;
+      }
+      boolean settled = funnel != null && funnel.suits(trace.positions());
+      refresh(trace, trace.withinModes(modes));
+      if (funnel == null || settled) {
+        return;
+      }
     }
   }
 
@@ -165,7 +184,7 @@ final class HamiltonianSampler implements Sampler {
     if (!clock.expired()) {
       Trace within = trace.withinModes(modes);
       refresh(trace, within);
-      double[] mobility = within.mobility();
+      double[] mobility = mobility(within);
       quicken(mobility);
       aim(
           Vectors.variances(trace.positions()),
@@ -224,11 +243,22 @@ final class HamiltonianSampler implements Sampler {
   private void refresh(Trace trace, @Nullable Trace spread) {
     metric.close();
     kernels = List.of();
-    metric = structuralMetric(trace.sample(4 * Ensemble.CHAINS));
+    boolean funnelled = funnel != null;
+    dropFunnel();
+    List<double[]> points = trace.sample(4 * Ensemble.CHAINS);
+    metric = structuralMetric(points);
     if (spread != null) {
+      funnel = modes.size() == 1 ? Funnels.fit(density, metric, trace, points, funnelled) : null;
       metric = Adaptation.correct(metric, spread);
     }
     prepareKernels();
+  }
+
+  private void dropFunnel() {
+    if (funnel != null) {
+      funnel.close();
+      funnel = null;
+    }
   }
 
   /** With several modes, the mean of their precisions, which is stiff enough for each. */
@@ -243,6 +273,18 @@ final class HamiltonianSampler implements Sampler {
     }
     return DenseMetric.mean(
         byMode.values().stream().map(own -> curvature.at(own, new BitSet())).toList());
+  }
+
+  /**
+   * A funnel's scales count as mobile: they move as fast as fresh momenta heat or cool the
+   * residuals, which neither longer trajectories nor jumps would hurry.
+   */
+  private double[] mobility(Trace trace) {
+    double[] mobility = trace.mobility();
+    if (funnel != null) {
+      funnel.scales().forEach(scale -> mobility[scale.coordinate()] = 1);
+    }
+    return mobility;
   }
 
   /** A slow coordinate diffuses, so its mobility grows as the square of a trajectory's length. */
@@ -280,6 +322,7 @@ final class HamiltonianSampler implements Sampler {
     }
     retiredGradients = gradients();
     metric.close();
+    dropFunnel();
     enter(centred, Points.move(density, centred, ensemble.positions()));
   }
 

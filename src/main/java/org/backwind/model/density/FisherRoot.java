@@ -48,7 +48,7 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
     int columns = likelihood.sensitivity.columns();
     double nu = at.shared.degreesOfFreedom;
     double root = Math.sqrt(2 / (1 + 3 / nu));
-    double[] sd = at.noise.innovationSd(at.modelVariance, at.shared);
+    double[] sd = at.sd();
     double[] raised =
         at.noise.innovationSd(
             Arrays.stream(at.modelVariance).map(v -> v * (1 + STEP)).toArray(), at.shared);
@@ -97,7 +97,7 @@ public record FisherRoot(int inputs, Matrix mean, @Nullable Matrix spread) {
     at.noise.whiten(at.modelVariance, at.shared, before);
     at.shared.timescale += step;
     at.noise.whiten(at.modelVariance, at.shared, after);
-    double[] moved = at.noise.innovationSd(at.modelVariance, at.shared);
+    double[] moved = at.sd();
     at.shared.timescale -= step;
     double information = 0;
     for (int i = 0; i < m; i++) {

@@ -33,7 +33,7 @@ final class Information {
     Residuals at = likelihood.residuals(inputs);
     double[] here =
         DoubleStream.concat(
-                Arrays.stream(at.noise.innovationSd(at.modelVariance, at.shared)),
+                Arrays.stream(at.sd()),
                 Arrays.stream(inputs, likelihood.sensitivity.columns(), inputs.length))
             .toArray();
     if (!(exact ? Arrays.equals(here, errors) : similar(here))) {

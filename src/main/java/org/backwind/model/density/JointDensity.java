@@ -255,7 +255,15 @@ public final class JointDensity {
     return scales;
   }
 
-  private Link link(int coordinate) {
+  /** Whether an element is its coordinate's link, with nothing else to move it. */
+  boolean linked(int coordinate) {
+    Variable owner = space.continuous().owner(coordinate);
+    return owner.prior().parents().isEmpty()
+        && owner.prior().correlation() == null
+        && !space.conditioning().involves(owner);
+  }
+
+  Link link(int coordinate) {
     Layout layout = space.continuous();
     return coordinates.of(layout.owner(coordinate)).links()[layout.position(coordinate)];
   }

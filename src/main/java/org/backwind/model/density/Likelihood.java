@@ -260,6 +260,11 @@ public final class Likelihood {
     return input < sensitivity.columns();
   }
 
+  /** Whether σ or the weight is unknown. */
+  public boolean infersScale() {
+    return sigma.inferred() || weight.inferred();
+  }
+
   /** The number of inputs. */
   public int size() {
     return sources.stream().mapToInt(Expression::size).sum();

@@ -93,6 +93,11 @@ final class Residuals {
     }
   }
 
+  /** The sd of each row's error given the rows before it. */
+  double[] sd() {
+    return noise.innovationSd(modelVariance, shared);
+  }
+
   double logDensity() {
     return noise.logDensity(residual, modelVariance, shared);
   }

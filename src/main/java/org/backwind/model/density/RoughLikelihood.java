@@ -36,7 +36,7 @@ final class RoughLikelihood {
     centre = Vectors.mean(inputs);
     centreSignals = likelihood.signalsAt(centre);
     centreResiduals = likelihood.residuals(centre, centreSignals);
-    sd = centreResiduals.noise.innovationSd(centreResiduals.modelVariance, centreResiduals.shared);
+    sd = centreResiduals.sd();
     try (Matrix whitened = likelihood.sensitivity.copy()) {
       whitened.scaleRows(Arrays.stream(sd).map(s -> 1 / s).toArray());
       // An element that the data hardly see may go, in its prior's tail, as far as they let it.
