@@ -82,6 +82,27 @@ def network(rng: Generator, folder: Path, rows: int, regions: int, prior_sd: flo
     }
 
 
+def sharp(rng: Generator, folder: Path, rows: int, regions: int) -> Job:
+    """Rows so unlike one another that the fluxes can fit them all, whatever the model error."""
+    save = _saver(folder)
+    flux = rng.exponential(size=(rows, regions)) * (rng.random((rows, regions)) < 0.4)
+    values = rng.normal(flux @ rng.lognormal(-0.1, 0.45, regions), 2.5)
+    return {
+        "sensitivity": {"flux": save("flux", flux)},
+        "observations": {
+            "values": save("values", values),
+            "sd": 1.5,
+            "site": save("site", np.char.add("S", (np.arange(rows) % 6).astype(str))),
+        },
+        "priors": {
+            "flux": {"distribution": "lognormal", "mean": 1, "sd": 0.5},
+            "sigma": {"distribution": "uniform", "lower": 0.1, "upper": 9, "per": ["site"]},
+        },
+        "modelError": {"sd": "sigma"},
+        "totals": {"all": {"weights": {"flux": save("emission", np.ones(regions))}}},
+    }
+
+
 def _gaussian(rng: Generator, folder: Path, sensitivity: Any, signal: Any, columns: int) -> Job:
     save = _saver(folder)
     sd = rng.uniform(0.5, 1.5, len(signal)) * signal.std()
@@ -157,7 +178,9 @@ MAKERS: dict[str, Callable[[Generator, Path], Job]] = {
     "towers-200x20": partial(network, rows=200, regions=20),
     "towers-1500x150-wide-prior": partial(network, rows=1500, regions=150, prior_sd=4),
     "towers-2000x200": partial(network, rows=2000, regions=200),
+    "towers-1000x2000": partial(network, rows=1000, regions=2000),
     "towers-20000x2000": partial(network, rows=20_000, regions=2000),
+    "sharp-120x1100": partial(sharp, rows=120, regions=1100),
     "satellite": partial(satellite, rows=100_000, columns=1600),
     "satellite" + AGAIN: again,
     "satellite-10k": partial(satellite, rows=10_000, columns=1600),

@@ -48,7 +48,7 @@ class EmbeddedDatabaseTest {
   }
 
   @AfterAll
-  void stop() {
+  void stop() throws IOException {
     node.close();
     assertThat(dataDir.resolve("postgres/data/postmaster.pid")).doesNotExist();
   }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.backwind.Backwind;
@@ -69,12 +70,19 @@ record Node(Process process, Path logFile) implements AutoCloseable {
     process.destroyForcibly().onExit().join();
   }
 
-  /** Sends SIGTERM, and waits for the process to end. */
+  /** Sends SIGTERM, and waits for the process to end. If it hangs, the failure shows where. */
   @Override
-  public void close() {
+  public void close() throws IOException {
     process.destroy();
     try {
-      await().atMost(Client.PATIENCE).until(() -> !process.isAlive());
+      if (!process.waitFor(Client.PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+        // On SIGQUIT a JVM prints every thread's stack.
+        signal("QUIT");
+        process.waitFor(5, TimeUnit.SECONDS);
+        throw new IOException("The node ignored SIGTERM. Its log:\n" + log());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     } finally {
       kill();
     }
