@@ -48,6 +48,11 @@ final class Curvature {
   /** A proper prior gives its coordinate an sd of about 1, however flat it is at some point. */
   private static final double LEAST_PRIOR = 0.05;
 
+  /** The finite differences that are worth taking for the sake of more points than one. */
+  private static final int PROBES = 800;
+
+  private static final int FEW_POINTS = 4;
+
   private static final double HELD = 1e12;
 
   private final JointDensity density;
@@ -186,7 +191,7 @@ final class Curvature {
   private Matrix general(List<double[]> all) {
     Likelihood likelihood = density.likelihood();
     Matrix information = likelihood == null ? null : likelihood.information(meanInputs(all));
-    List<double[]> points = all.subList(0, Math.min(all.size(), Math.max(1, 800 / n)));
+    List<double[]> points = standIns(all, Math.max(1, PROBES / n));
     Matrix jacobian = Matrix.zeros(n, information == null ? 1 : information.rows());
     Matrix prior = Matrix.zeros(n, n);
     Parallel.forRanges(
@@ -216,6 +221,16 @@ final class Curvature {
     }
     Blas.axpy(1, positive(prior, precision.diagonal()), precision);
     return precision;
+  }
+
+  /**
+   * Up to so many points at which to take slopes for all. The mean is better than a few draws,
+   * unless variables multiply one another, as a parent does, and can have no slope there.
+   */
+  private List<double[]> standIns(List<double[]> points, int most) {
+    return most < FEW_POINTS && density.direct()
+        ? List.of(Vectors.mean(points))
+        : points.subList(0, Math.min(points.size(), most));
   }
 
   private static void accumulate(Matrix sum, int row, double weight, double[] change) {
@@ -264,7 +279,7 @@ final class Curvature {
     try (Matrix pulled = Matrix.zeros(rank(rows()), n)) {
       Likelihood likelihood = density.likelihood();
       if (likelihood != null) {
-        double[] centre = density.separable() ? Vectors.mean(points) : points.get(0);
+        double[] centre = standIns(points, 1).get(0);
         Workspace.run(
             () ->
                 probe.pullBack(

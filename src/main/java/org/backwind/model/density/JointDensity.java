@@ -292,10 +292,14 @@ public final class JointDensity {
 
   /** Whether each term of the prior and each input of the likelihood depends on one coordinate. */
   public boolean separable() {
+    return direct() && variables().stream().allMatch(v -> v.prior().correlation() == null);
+  }
+
+  /** Whether the rows see the variables themselves, and no variable depends on another. */
+  public boolean direct() {
     return space.model().conditions().isEmpty()
         && space.discrete().isEmpty()
-        && variables().stream()
-            .allMatch(v -> v.prior().correlation() == null && v.prior().parents().isEmpty())
+        && variables().stream().allMatch(v -> v.prior().parents().isEmpty())
         && (likelihood == null
             || likelihood.sources().stream().allMatch(Reference.class::isInstance));
   }
