@@ -47,7 +47,27 @@ def _places(rng: Generator, count: int) -> Any:
     return rng.uniform(size=count) + 1j * rng.uniform(size=count)
 
 
-def network(rng: Generator, folder: Path, rows: int, regions: int, prior_sd: float = 1) -> Job:
+def _hierarchical(_: Any) -> Job:
+    return {
+        "flux": {"distribution": "lognormal", "logMean": 0, "logSd": "spread"},
+        "spread": {"distribution": "uniform", "lower": 0.1, "upper": 2},
+    }
+
+
+def _correlated(places: Any) -> Job:
+    where = {"lat": list(50 + 10 * places.real), "lon": list(15 * places.imag)}
+    correlation = [{"kernel": "exponential", "length": 100, **where}]
+    return {"flux": {"distribution": "lognormal", "mean": 1, "sd": 1, "correlation": correlation}}
+
+
+def network(
+    rng: Generator,
+    folder: Path,
+    rows: int,
+    regions: int,
+    prior_sd: float = 1,
+    other_priors: Callable[[Any], Job] = lambda _: {},
+) -> Job:
     """Towers under a wandering wind, with lognormal fluxes and a model error for each site."""
     save = _saver(folder)
     sites = max(2, round(rows**0.5 / 7))
@@ -56,7 +76,8 @@ def network(rng: Generator, folder: Path, rows: int, regions: int, prior_sd: flo
     direction = wind[step] + rng.normal(0, 0.3, rows)
     emission = rng.lognormal(0, 1, regions)
     towers = (0.2 + 0.2j + 0.6 * _places(rng, sites))[site]
-    flux = _plumes(rng, _places(rng, regions), towers, direction) * emission.astype(np.float32)
+    places = _places(rng, regions)
+    flux = _plumes(rng, places, towers, direction) * emission.astype(np.float32)
     flux *= 40 / flux.sum(axis=1).mean()
     edges = np.maximum(np.cos(direction[:, None] - np.arange(4) * np.pi / 2), 0) ** 2
     log_variance = np.log1p(prior_sd**2)
@@ -76,6 +97,7 @@ def network(rng: Generator, folder: Path, rows: int, regions: int, prior_sd: flo
             "flux": {"distribution": "lognormal", "mean": 1, "sd": prior_sd},
             "boundary": {"distribution": "normal", "mean": 1, "sd": 0.02},
             "sigma": {"distribution": "uniform", "lower": 0.05, "upper": 1, "per": ["site"]},
+            **other_priors(places),
         },
         "modelError": {"sd": "sigma", "scale": "modelled", "of": ["flux"]},
         "totals": {"all": {"weights": {"flux": save("emission", emission)}}},
@@ -177,6 +199,12 @@ AGAIN = "-again"
 MAKERS: dict[str, Callable[[Generator, Path], Job]] = {
     "towers-200x20": partial(network, rows=200, regions=20),
     "towers-1500x150-wide-prior": partial(network, rows=1500, regions=150, prior_sd=4),
+    "towers-1500x600-hierarchical": partial(
+        network, rows=1500, regions=600, other_priors=_hierarchical
+    ),
+    "towers-600x1500-correlated": partial(
+        network, rows=600, regions=1500, other_priors=_correlated
+    ),
     "towers-2000x200": partial(network, rows=2000, regions=200),
     "towers-1000x2000": partial(network, rows=1000, regions=2000),
     "towers-20000x2000": partial(network, rows=20_000, regions=2000),

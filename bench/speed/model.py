@@ -15,7 +15,7 @@ from speed.problem import Problem, Unsupported, only
 _PERIODS = {"year": "%Y", "month": "%Y-%m", "day": "%Y-%m-%d"}
 _FIELDS = {
     "normal": ("mean", "sd", "lower", "correlation"),
-    "lognormal": ("mean", "sd"),
+    "lognormal": ("mean", "sd", "logMean", "logSd", "correlation"),
     "uniform": ("lower", "upper"),
     "gamma": ("shape", "rate"),
 }
@@ -38,6 +38,8 @@ class Variable:
     spread: str | None = None
     #: The Cholesky factor of the correlation.
     root: Any = None
+    #: The same for a lognormal, which cannot be multiplied into the sensitivity.
+    log_root: Any = None
     #: For a variable with `per`, each row's element.
     index: Any = None
 
@@ -62,7 +64,7 @@ class Variable:
 class Model:
     """The signal of a variable is `background` + `matrix` · (value − centre), which suits float32.
 
-    A correlated prior's factor is multiplied into the matrix beforehand.
+    A correlated normal's factor is multiplied into the matrix beforehand.
     """
 
     def __init__(self, problem: Problem) -> None:
@@ -116,17 +118,23 @@ class Model:
         only(prior, "distribution", "per", "labels", "units", *_FIELDS[family])
         index = self._elements(prior["per"]) if "per" in prior else np.zeros(len(self.y), int)
         size = index.max() + 1 if block is None else block.shape[1]
-        spread = prior["sd"] if family == "normal" and isinstance(prior["sd"], str) else None
-        given = prior | ({"sd": 1} if spread else {})
+        width = "logSd" if "logSd" in prior else "sd"
+        inferred = isinstance(prior.get(width), str) and (family == "normal" or width == "logSd")
+        spread = prior[width] if inferred else None
+        given = prior | ({width: 1} if spread else {})
         p = {
             key: self._problem.vector(given[key], size)
             for key in _FIELDS[family]
             if key in given and key != "correlation"
         }
+        factors = [self._problem.correlation(f) for f in prior.get("correlation", [])]
+        root = reduce(np.kron, map(np.linalg.cholesky, factors)) if factors else None
         if family == "lognormal":
-            variance = np.log1p((p["sd"] / p["mean"]) ** 2)
+            if width == "sd":
+                variance = np.log1p((p["sd"] / p["mean"]) ** 2)
+                p = {"logMean": np.log(p["mean"]) - variance / 2, "logSd": variance**0.5}
             return Variable(
-                name, family, np.log(p["mean"]) - variance / 2, variance**0.5, index=index
+                name, family, p["logMean"], p["logSd"], spread=spread, log_root=root, index=index
             )
         if family == "uniform":
             return Variable(name, family, p["lower"], p["upper"] - p["lower"], index=index)
@@ -139,14 +147,8 @@ class Model:
             if spread or "correlation" in prior:
                 raise Unsupported("a bound on a hierarchical or correlated prior")
             variable.lower = (p["lower"] - p["mean"]) / p["sd"]
-        if "correlation" in prior:
-            factors = [
-                np.linalg.cholesky(self._problem.correlation(f)) for f in prior["correlation"]
-            ]
-            variable.root, variable.scale = (
-                p["sd"][:, None] * reduce(np.kron, factors),
-                np.ones(size),
-            )
+        if root is not None:
+            variable.root, variable.scale = p["sd"][:, None] * root, np.ones(size)
         return variable
 
     def _elements(self, per: list[str]) -> Any:
@@ -155,20 +157,29 @@ class Model:
         keys = [self._site if key == "site" else self._time.strftime(_PERIODS[key]) for key in per]
         return pd.MultiIndex.from_arrays(keys).factorize(sort=True)[0]
 
-    def departures(self, xp: Any, base: Mapping[str, Any]) -> dict[str, Any]:
-        """Each variable less its centre, before any correlation. `xp` is NumPy or its like."""
+    def check_plain_lognormals(self) -> None:
+        """For a peer whose model is not built from this one."""
+        for v in self.variables.values():
+            if v.family == "lognormal" and (v.spread or v.log_root is not None):
+                raise Unsupported("a hierarchical or correlated lognormal")
+
+    def departures(
+        self, xp: Any, base: Mapping[str, Any], dot: Callable[[Any, Any], Any]
+    ) -> dict[str, Any]:
+        """Each variable less its centre, before any `root`. `xp` is NumPy or its like."""
         found = {}
         for name, v in sorted(self.variables.items(), key=lambda item: item[1].spread is not None):
-            found[name] = v.scale * base[name]
-            if v.family == "lognormal":
-                found[name] = v.centre * (xp.exp(found[name]) - 1)
+            noise = base[name] if v.log_root is None else dot(v.log_root, base[name])
+            found[name] = v.scale * noise
             if v.spread:
                 found[name] = found[name] * (self.variables[v.spread].centre + found[v.spread])
+            if v.family == "lognormal":
+                found[name] = v.centre * (xp.exp(found[name]) - 1)
         return found
 
     def values(self, base: Mapping[str, Any]) -> Any:
         """Draws of the bases as draws of the job's variables, side by side."""
-        found = self.departures(np, base)
+        found = self.departures(np, base, lambda matrix, draws: draws @ matrix.T)
         return np.hstack(
             [
                 v.centre + (found[name] if v.root is None else found[name] @ v.root.T)
@@ -185,7 +196,7 @@ class Model:
         scan: Callable[..., Any],
     ) -> Any:
         """Up to a constant. `scan(step, sequences)` gives the sequences of `kalman_step`."""
-        found = self.departures(xp, base)
+        found = self.departures(xp, base, dot)
 
         def value(name: str) -> Any:
             return self.variables[name].centre + found[name]

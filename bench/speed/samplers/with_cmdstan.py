@@ -83,6 +83,7 @@ def _data(model: Model, variables: list[Variable], at: dict[str, Any]) -> dict[s
 
 def prepare(problem: Problem) -> Sampler:
     model, program = Model(problem), executable()
+    model.check_plain_lognormals()
     variables = sorted(model.variables.values(), key=lambda v: _KINDS.index(_kind(v)))
     ends = np.cumsum([v.size for v in variables])
     at = {v.name: np.arange(end - v.size, end) + 1 for v, end in zip(variables, ends, strict=True)}

@@ -18,6 +18,7 @@ from speed.samplers.with_pymc import stepping
 
 def prepare(problem: Problem) -> Sampler:
     model, job = Model(problem), problem.job
+    model.check_plain_lognormals()
     families = {name: v.family for name, v in model.variables.items() if v.lower is None}
     usual = {"flux": "lognormal", "boundary": "normal", "sigma": "uniform"}
     if families != usual or model.of != ["flux"] or job["priors"]["sigma"]["per"][0] != "site":
