@@ -27,6 +27,14 @@ public final class Expressions {
 
   /** Applies a function to arguments that have one size, or a single value. */
   public static Expression apply(ScalarFunction function, Expression... arguments) {
+    return elementwise(function, arguments);
+  }
+
+  public static Expression apply(Operator operator, Expression... arguments) {
+    return elementwise(operator, arguments);
+  }
+
+  private static Expression elementwise(ElementFunction function, Expression... arguments) {
     int size = 1;
     for (Expression argument : arguments) {
       if (argument.size() != 1 && size != 1 && argument.size() != size) {

@@ -1,9 +1,13 @@
 package org.backwind.model.expression;
 
+import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.IntPredicate;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.distribution.StandardNormal;
 
 /** The element-by-element operations of the expression language. Comparisons give 0 or 1. */
-public enum Operator implements ScalarFunction {
+public enum Operator implements ElementFunction {
   ADD,
   SUBTRACT,
   MULTIPLY,
@@ -26,62 +30,90 @@ public enum Operator implements ScalarFunction {
   NORMAL_LOG_CDF;
 
   @Override
-  public double apply(int element, double[] x, double[] d) {
-    double a = x[0];
-    double b = x[x.length > 1 ? 1 : 0];
+  public Step step(Slots slots) {
+    return new OperatorSweep(this, slots);
+  }
+
+  /** Sets y from arguments of its length. The commonest have loops, which the JIT vectorises. */
+  void values(double[][] x, double[] y) {
+    double[] a = x[0];
+    double[] b = x[x.length > 1 ? 1 : 0];
+    switch (this) {
+      case ADD -> { for (int i = 0; i < y.length; i++) { y[i] = a[i] + b[i]; } }
+      case SUBTRACT -> { for (int i = 0; i < y.length; i++) { y[i] = a[i] - b[i]; } }
+      case MULTIPLY -> { for (int i = 0; i < y.length; i++) { y[i] = a[i] * b[i]; } }
+      case DIVIDE -> { for (int i = 0; i < y.length; i++) { y[i] = a[i] / b[i]; } }
+      case EXP -> { for (int i = 0; i < y.length; i++) { y[i] = Math.exp(a[i]); } }
+      case LOG -> { for (int i = 0; i < y.length; i++) { y[i] = Math.log(a[i]); } }
+      case NEGATE -> Vectors.negate(a, y);
+      case POWER -> Arrays.setAll(y, i -> Math.pow(a[i], b[i]));
+      case SQRT -> Arrays.setAll(y, i -> Math.sqrt(a[i]));
+      case ABS -> Arrays.setAll(y, i -> Math.abs(a[i]));
+      case MIN -> Arrays.setAll(y, i -> Math.min(a[i], b[i]));
+      case MAX -> Arrays.setAll(y, i -> Math.max(a[i], b[i]));
+      case WHERE -> Arrays.setAll(y, i -> Double.isNaN(a[i]) ? a[i] : x[a[i] != 0 ? 1 : 2][i]);
+      case NORMAL_LOG_CDF -> Arrays.setAll(y, i -> StandardNormal.logCdf(a[i]));
+      case LESS -> compare(a, b, y, i -> a[i] < b[i]);
+      case LESS_OR_EQUAL -> compare(a, b, y, i -> a[i] <= b[i]);
+      case GREATER -> compare(a, b, y, i -> a[i] > b[i]);
+      case GREATER_OR_EQUAL -> compare(a, b, y, i -> a[i] >= b[i]);
+      case EQUAL -> compare(a, b, y, i -> a[i] == b[i]);
+      case NOT_EQUAL -> compare(a, b, y, i -> a[i] != b[i]);
+    }
+  }
+
+  /**
+   * The derivatives of y by one argument, only to be read.
+   *
+   * @param d room for them, unless they are at hand
+   */
+  double[] partials(int argument, double[][] x, double[] y, double[] d) {
+    double[] a = x[0];
+    double[] b = x[x.length > 1 ? 1 : 0];
+    boolean first = argument == 0;
     return switch (this) {
-      case ADD -> binary(a + b, 1, 1, d);
-      case SUBTRACT -> binary(a - b, 1, -1, d);
-      case MULTIPLY -> binary(a * b, b, a, d);
-      case DIVIDE -> binary(a / b, 1 / b, -a / b / b, d);
-      case POWER -> {
-        double value = Math.pow(a, b);
-        yield binary(value, b * Math.pow(a, b - 1), a > 0 ? value * Math.log(a) : 0, d);
-      }
-      case NEGATE -> unary(-a, -1, d);
-      case EXP -> {
-        double value = Math.exp(a);
-        yield unary(value, value, d);
-      }
-      case LOG -> unary(Math.log(a), 1 / a, d);
-      case SQRT -> unary(Math.sqrt(a), 0.5 / Math.sqrt(a), d);
-      case ABS -> unary(Math.abs(a), Math.signum(a), d);
-      case MIN -> binary(Math.min(a, b), indicator(a <= b), indicator(a > b), d);
-      case MAX -> binary(Math.max(a, b), indicator(a >= b), indicator(a < b), d);
-      case LESS -> comparison(a < b, x, d);
-      case LESS_OR_EQUAL -> comparison(a <= b, x, d);
-      case GREATER -> comparison(a > b, x, d);
-      case GREATER_OR_EQUAL -> comparison(a >= b, x, d);
-      case EQUAL -> comparison(a == b, x, d);
-      case NOT_EQUAL -> comparison(a != b, x, d);
-      case WHERE -> {
-        d[0] = 0;
-        d[1] = indicator(a != 0);
-        d[2] = indicator(a == 0);
-        yield Double.isNaN(a) ? a : x[a != 0 ? 1 : 2];
-      }
-      case NORMAL_LOG_CDF -> {
-        double value = StandardNormal.logCdf(a);
-        yield unary(value, Math.exp(StandardNormal.logDensity(a) - value), d);
-      }
+      case ADD -> filled(d, 1);
+      case SUBTRACT -> filled(d, first ? 1 : -1);
+      case MULTIPLY -> first ? b : a;
+      case DIVIDE -> first ? over(1, b, d) : each(d, i -> -y[i] / b[i]);
+      case EXP -> y;
+      case LOG -> over(1, a, d);
+      case NEGATE -> filled(d, -1);
+      case POWER ->
+          first
+              ? each(d, i -> b[i] * Math.pow(a[i], b[i] - 1))
+              : each(d, i -> a[i] > 0 ? y[i] * Math.log(a[i]) : 0);
+      case SQRT -> over(0.5, y, d);
+      case ABS -> each(d, i -> Math.signum(a[i]));
+      case MIN -> each(d, i -> indicator(first ? a[i] <= b[i] : a[i] > b[i]));
+      case MAX -> each(d, i -> indicator(first ? a[i] >= b[i] : a[i] < b[i]));
+      case WHERE -> each(d, i -> indicator(argument == (a[i] != 0 ? 1 : 2)));
+      case NORMAL_LOG_CDF -> each(d, i -> Math.exp(StandardNormal.logDensity(a[i]) - y[i]));
+      case LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL, EQUAL, NOT_EQUAL -> filled(d, 0);
     };
   }
 
-  private static double unary(double value, double slope, double[] d) {
-    d[0] = slope;
-    return value;
+  private static double[] filled(double[] d, double value) {
+    Arrays.fill(d, value);
+    return d;
   }
 
-  private static double binary(double value, double byFirst, double bySecond, double[] d) {
-    d[0] = byFirst;
-    d[1] = bySecond;
-    return value;
+  private static double[] over(double numerator, double[] denominators, double[] d) {
+    for (int i = 0; i < d.length; i++) {
+      d[i] = numerator / denominators[i];
+    }
+    return d;
+  }
+
+  private static double[] each(double[] d, IntToDoubleFunction value) {
+    Arrays.setAll(d, value);
+    return d;
   }
 
   /** An undefined side must not pass for "false". */
-  private static double comparison(boolean holds, double[] x, double[] d) {
-    boolean undefined = Double.isNaN(x[0]) || Double.isNaN(x[1]);
-    return binary(undefined ? Double.NaN : indicator(holds), 0, 0, d);
+  private static void compare(double[] a, double[] b, double[] y, IntPredicate holds) {
+    Arrays.setAll(
+        y, i -> Double.isNaN(a[i]) || Double.isNaN(b[i]) ? Double.NaN : indicator(holds.test(i)));
   }
 
   private static double indicator(boolean holds) {

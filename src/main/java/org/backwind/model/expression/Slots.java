@@ -36,6 +36,32 @@ public final class Slots {
     return adjoint;
   }
 
+  int arity() {
+    return arguments.length;
+  }
+
+  /** Adds adjoint × partial to an argument's adjoint, summed if its single value was repeated. */
+  void passBack(int position, int lane, double[] partial) {
+    double[] from = adjoint()[lane];
+    double[] into = arguments[position].adjoint()[lane];
+    // The branch that where() did not take may hold NaN, and must not leak it.
+    if (into.length == from.length) {
+      for (int i = 0; i < from.length; i++) {
+        if (from[i] != 0) {
+          into[i] += from[i] * partial[i];
+        }
+      }
+    } else {
+      double sum = 0;
+      for (int i = 0; i < from.length; i++) {
+        if (from[i] != 0) {
+          sum += from[i] * partial[i];
+        }
+      }
+      into[0] += sum;
+    }
+  }
+
   public Slots argument(int position) {
     return arguments[position];
   }
