@@ -27,8 +27,16 @@ final class DenseMetric implements Metric {
     this.inverse = inverse;
   }
 
-  /** A matrix that rounding has left singular gets the least relative ridge that lets it factor. */
   static DenseMetric of(Matrix precision) {
+    Matrix factor = factor(precision);
+    Matrix inverse = factor.copy();
+    Cholesky.invert(inverse);
+    inverse.clearUpper();
+    return new DenseMetric(factor, inverse);
+  }
+
+  /** A matrix that rounding has left singular gets the least relative ridge that lets it factor. */
+  static Matrix factor(Matrix precision) {
     int n = precision.rows();
     Matrix factor = precision.copy();
     for (double ridge = 1e-15; !Cholesky.factor(factor); ridge *= 100) {
@@ -37,11 +45,7 @@ final class DenseMetric implements Metric {
         factor.set(i, i, factor.get(i, i) * (1 + ridge));
       }
     }
-    factor.clearUpper();
-    Matrix inverse = factor.copy();
-    Cholesky.invert(inverse);
-    inverse.clearUpper();
-    return new DenseMetric(factor, inverse);
+    return factor;
   }
 
   /** The mean of some precisions, which it takes over; the first of them, unless they are dense. */

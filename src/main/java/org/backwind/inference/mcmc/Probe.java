@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Parallel;
 import org.backwind.linalg.Vectors;
@@ -26,7 +25,14 @@ final class Probe {
    *
    * @param before the inputs before the steps
    */
-  record Change(double[] before, double[] steps, double[] inputs, double[] gradient) {}
+  record Change(double[] before, double[] steps, double[] inputs, double[] gradient) {
+    /** The size of the prior's second derivative by each coordinate that stepped, or else 0. */
+    double[] bends() {
+      double[] bends = new double[steps.length];
+      Arrays.setAll(bends, i -> steps[i] == 0 ? 0 : Math.abs(gradient[i] / steps[i]));
+      return bends;
+    }
+  }
 
   private final DensityEvaluator evaluator;
   private final double[] steps;
@@ -61,19 +67,18 @@ final class Probe {
     return changes(lanes, states, sets.size(), k -> SETS);
   }
 
-  /** Steps all coordinates at once from each point. The density has a single discrete state. */
-  List<Change> together(List<double[]> points) {
-    int[] all = IntStream.range(0, steps.length).toArray();
+  /** Steps one set of coordinates from each point. */
+  List<Change> together(List<double[]> points, int[] set) {
     int half = LANES / 2;
     List<Change> changes = new ArrayList<>();
     for (int first = 0; first < points.size(); first += half) {
       double[][] lanes = lanes(points, first);
+      System.arraycopy(lanes, 0, lanes, half, half);
+      int[] states = evaluator.states(lanes, null);
       for (int k = 0; k < half; k++) {
-        lanes[k + half] = lanes[k];
-        lanes[k] = stepped(lanes[k], all);
+        lanes[k] = stepped(lanes[k], set);
       }
-      int count = Math.min(half, points.size() - first);
-      changes.addAll(changes(lanes, new int[LANES], count, k -> k + half));
+      changes.addAll(changes(lanes, states, Math.min(half, points.size() - first), k -> k + half));
     }
     return changes;
   }

@@ -4,12 +4,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.Condition;
 import org.backwind.model.Layout;
+import org.backwind.model.Model;
 import org.backwind.model.Variable;
 import org.backwind.model.conditioning.Conditioning;
 import org.backwind.model.conditioning.Solution;
@@ -290,9 +293,29 @@ public final class JointDensity {
     return idle.get(coordinate);
   }
 
-  /** Whether each term of the prior and each input of the likelihood depends on one coordinate. */
-  public boolean separable() {
-    return direct() && variables().stream().allMatch(v -> v.prior().correlation() == null);
+  /**
+   * The coordinates of variables that are uncorrelated and in no formula. Each term of the prior
+   * and each input of the likelihood depends on at most one of them.
+   */
+  public BitSet separable() {
+    Model model = space.model();
+    List<Expression> formulas = new ArrayList<>();
+    model.conditions().forEach(condition -> formulas.addAll(condition.expressions()));
+    if (likelihood != null) {
+      likelihood.sources().stream().filter(s -> !(s instanceof Reference)).forEach(formulas::add);
+    }
+    Set<String> used = new HashSet<>();
+    formulas.forEach(formula -> used.addAll(Expressions.variables(formula)));
+    model.variables().forEach(variable -> used.addAll(variable.prior().parents()));
+    BitSet separable = new BitSet();
+    Layout layout = space.continuous();
+    for (Variable variable : model.variables()) {
+      String name = variable.name();
+      if (layout.contains(name) && !used.contains(name) && variable.prior().correlation() == null) {
+        separable.set(layout.offset(name), layout.offset(name) + variable.size());
+      }
+    }
+    return separable;
   }
 
   /** Whether the rows see the variables themselves, and no variable depends on another. */
