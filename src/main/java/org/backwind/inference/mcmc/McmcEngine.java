@@ -2,6 +2,8 @@ package org.backwind.inference.mcmc;
 
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
+import org.backwind.model.density.KnownRoot;
 import org.backwind.inference.Monitor;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
@@ -82,9 +84,7 @@ public final class McmcEngine {
             ? 0
             : (2 * Ensemble.MOST_GROUPS + 4) * m * m;
     double roots =
-        model.variables().stream()
-            .map(variable -> variable.prior().correlation())
-            .filter(Objects::nonNull)
+        correlations(model)
             .flatMap(correlation -> correlation.factors().stream())
             .mapToDouble(
                 factor ->
@@ -102,16 +102,20 @@ public final class McmcEngine {
                 + Ensemble.CHAINS * (200 * n + 15 * m)));
   }
 
+  private static Stream<Correlation> correlations(Model model) {
+    return model.variables().stream().flatMap(v -> Stream.ofNullable(v.prior().correlation()));
+  }
+
   /**
    * The most doubles that the heap holds at once: the draws and their copies, the splines, the
-   * chains' rows, and the panels of the metric and of the sensitivity, exact and rough.
+   * chains' rows, and the panels of the metric, the correlations and the sensitivity.
    */
   public static double heapValues(Model model, Sampling sampling) {
     double perDraw = elements(model) + 20.0 * model.variables().size();
     double n = elements(model);
     double m = rows(model);
     double metric = Curvature.mayBeDense((int) n, (int) m) ? 2 * n : Curvature.rank((int) m);
-    double panels = (3 * m + metric) * n;
+    double panels = (3 * m + metric) * n + correlations(model).mapToDouble(KnownRoot::heapValues).sum();
     return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 540 * n + 400 * m + panels;
   }
 }

@@ -57,11 +57,15 @@ record Coordinates(
     return centred(variable, links, Curves.exact(links), new BitSet(), false);
   }
 
-  /** A correlated normal or lognormal as mean + sd · root · noise. */
-  static Coordinates whitened(Variable variable, PriorCorrelation correlation) {
+  /**
+   * A correlated normal or lognormal as mean + sd · root · noise.
+   *
+   * @param rough whether the root may be rounded
+   */
+  static Coordinates whitened(Variable variable, PriorCorrelation correlation, boolean rough) {
     Prior prior = variable.prior();
     Reference noise = reference(variable);
-    Expression field = correlation.colour(noise);
+    Expression field = correlation.colour(noise, rough);
     Expression value =
         Expressions.add(
             prior.parameters().get(0), Expressions.multiply(prior.parameters().get(1), field));

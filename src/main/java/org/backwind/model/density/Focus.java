@@ -4,8 +4,12 @@ import org.backwind.linalg.Vectors;
 import org.backwind.model.Prior;
 import org.backwind.model.distribution.Family;
 
-/** The posterior's centre and sd in each coordinate, about which links can be tabulated. */
-record Focus(double[] centre, double[] sd) {
+/**
+ * The posterior's centre and sd in each coordinate, about which links can be tabulated.
+ *
+ * @param rounds whether the root of a prior's correlation may be rounded too
+ */
+record Focus(double[] centre, double[] sd, boolean rounds) {
   static final Prior NO_PRIOR = Prior.of(Family.FLAT);
 
   Splines splines(Link[] links, Prior folded, int[] coordinates) {

@@ -33,10 +33,11 @@ public final class Force {
    * Makes the force for a density that it {@linkplain #suits suits}.
    *
    * @param sd the posterior sd of each coordinate
-   * @param negligible the sum of the squares of the whitened sensitivities that may be left out
+   * @param negligible the sum of the squares of the whitened sensitivities that may be left out. If
+   *     it is 0, the roots of correlations are not rounded either.
    */
   public Force(JointDensity exact, List<double[]> positions, double[] sd, double negligible) {
-    density = exact.tabulated(new Focus(Vectors.mean(positions), sd));
+    density = exact.tabulated(new Focus(Vectors.mean(positions), sd, negligible > 0));
     Likelihood observations = exact.likelihood();
     if (observations == null) {
       likelihood = null;

@@ -156,7 +156,7 @@ final class Parameterisation {
         Arrays.stream(lower).anyMatch(b -> b > prior.family().supportLower())
             || Arrays.stream(upper).anyMatch(Double::isFinite);
     if (correlation != null && !bounded && !tuning.centred().contains(variable.name())) {
-      return Coordinates.whitened(variable, correlation);
+      return Coordinates.whitened(variable, correlation, focus != null && focus.rounds());
     }
     Coordinates fixed =
         centred(

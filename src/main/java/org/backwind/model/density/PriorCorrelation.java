@@ -4,9 +4,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Cholesky;
+import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
@@ -36,8 +36,8 @@ final class PriorCorrelation {
 
   private final Correlation correlation;
   private final List<Correlation.Kernel> inferred;
-  private final Supplier<Kronecker> root;
-  private final Supplier<Kronecker> inverseRoot;
+  private final KnownRoot root;
+  private final KnownRoot inverseRoot;
 
   PriorCorrelation(Correlation correlation) {
     this.correlation = correlation;
@@ -57,9 +57,9 @@ final class PriorCorrelation {
                 .toList());
     double[] lengths =
         known.lengths().stream().mapToDouble(length -> ((Constant) length).at(0)).toArray();
-    root = Workspace.lazy(() -> Kronecker.root(known, lengths));
+    root = new KnownRoot(known, () -> Kronecker.root(known, lengths));
     inverseRoot =
-        Workspace.lazy(
+        new KnownRoot(known,
             () ->
                 Kronecker.ofTriangles(
                     known,
@@ -79,9 +79,13 @@ final class PriorCorrelation {
         .allMatch(sd -> sd > 0.02);
   }
 
-  /** S·noise. */
-  Expression colour(Expression noise) {
-    Expression result = new Known(root, noise);
+  /**
+   * S·noise.
+   *
+   * @param rough whether only gradients are wanted, for which S may be rounded
+   */
+  Expression colour(Expression noise, boolean rough) {
+    Expression result = new Known(root, rough, noise);
     for (Correlation.Kernel kernel : inferred) {
       result = leading(new Inferred(kernel, false, List.of(result, kernel.length())));
     }
@@ -90,7 +94,7 @@ final class PriorCorrelation {
 
   /** −½ |S⁻¹·z|² − log det S, up to a constant. */
   Expression logDensity(Expression z) {
-    Expression noise = new Known(inverseRoot, z);
+    Expression noise = new Known(inverseRoot, false, z);
     Expression logVolume = Expressions.constant(0);
     for (Correlation.Kernel kernel : inferred) {
       Expression both = new Inferred(kernel, true, List.of(noise, kernel.length()));
@@ -136,35 +140,32 @@ final class PriorCorrelation {
 
   /** A fixed Kronecker product times a vector. */
   private static final class Known extends Expression {
-    private final Supplier<Kronecker> matrix;
+    private final KnownRoot matrix;
+    private final boolean rough;
 
-    Known(Supplier<Kronecker> matrix, Expression vector) {
+    Known(KnownRoot matrix, boolean rough, Expression vector) {
       super(vector.size(), List.of(vector));
       this.matrix = matrix;
+      this.rough = rough;
     }
 
     @Override
     public Expression with(List<Expression> replacements) {
-      return new Known(matrix, replacements.get(0));
+      return new Known(matrix, rough, replacements.get(0));
     }
 
     @Override
     protected Step step(Slots slots) {
-      Kronecker kronecker = matrix.get();
-      Matrix rows = Matrix.zeros(slots.lanes(), size());
-      double[][] work = new double[slots.lanes()][size()];
+      LaneProducts products = matrix.products(slots.lanes(), rough);
       return new Step() {
         @Override
         public void forward() {
-          rows.transform(kronecker::apply, slots.argument(0).value(), slots.value());
+          products.apply(slots.argument(0).value(), slots.value());
         }
 
         @Override
         public void backward() {
-          rows.transform(kronecker::applyTransposed, slots.adjoint(), work);
-          for (int lane = 0; lane < work.length; lane++) {
-            Vectors.addScaled(1, work[lane], slots.argument(0).adjoint()[lane]);
-          }
+          products.pullBack(slots.adjoint(), slots.argument(0).adjoint());
         }
       };
     }

@@ -70,11 +70,6 @@ final class PriorDensity {
   }
 
   static Expression standardNormal(Expression z) {
-    return Expressions.apply(
-        (i, x, d) -> {
-          d[0] = -x[0];
-          return -0.5 * x[0] * x[0];
-        },
-        z);
+    return Expressions.multiply(Expressions.constant(-0.5), Expressions.multiply(z, z));
   }
 }

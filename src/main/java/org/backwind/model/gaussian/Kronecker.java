@@ -100,6 +100,11 @@ public final class Kronecker implements AutoCloseable {
     return new Kronecker(rest);
   }
 
+  /** The matrix, which it shares, of a product that has one factor and holds that in memory. */
+  public Matrix loneFactor() {
+    return ((Held) parts.get(0)).matrix();
+  }
+
   /** Whether it is lower triangular. */
   public boolean triangular() {
     return parts.stream().allMatch(part -> part instanceof Triangle || part instanceof Unit);
