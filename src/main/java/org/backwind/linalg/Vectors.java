@@ -1,6 +1,5 @@
 package org.backwind.linalg;
 
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -89,7 +88,11 @@ public final class Vectors {
 
   /** The values at some positions, in the order of those. */
   public static double[] pick(double[] values, int[] positions) {
-    return Arrays.stream(positions).mapToDouble(i -> values[i]).toArray();
+    double[] picked = new double[positions.length];
+    for (int k = 0; k < picked.length; k++) {
+      picked[k] = values[positions[k]];
+    }
+    return picked;
   }
 
   public static double[] mean(List<double[]> vectors) {

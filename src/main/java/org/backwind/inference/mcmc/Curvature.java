@@ -4,14 +4,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.backwind.linalg.Blas;
-import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.Matrix;
-import org.backwind.linalg.Parallel;
-import org.backwind.linalg.SymmetricEigen;
-import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
@@ -129,20 +123,23 @@ final class Curvature {
    */
   private Metric lowRankAt(List<double[]> points, BitSet held) {
     double[] prior = Vectors.mean(diagonalBends(points));
-    Arrays.setAll(prior, i -> Math.max(prior[i], FullCurvature.LEAST_PRIOR) * (held.get(i) ? HELD : 1));
-    try (Matrix pulled = Matrix.zeros(rank(rows()), n)) {
-      Likelihood likelihood = density.likelihood();
-      if (likelihood != null) {
-        double[] centre = full.standIns(points, 1).get(0);
-        Workspace.run(
-            () ->
-                probe.pullBack(
-                    centre,
-                    FisherRoot.at(likelihood, meanInputs(points)).stacked(pulled.rows()),
-                    pulled));
-      }
-      return LowRankMetric.of(prior, pulled);
+    Arrays.setAll(
+        prior, i -> Math.max(prior[i], FullCurvature.LEAST_PRIOR) * (held.get(i) ? HELD : 1));
+    try (Matrix root = Workspace.keeping(() -> root(points))) {
+      return LowRankMetric.of(prior, root);
     }
+  }
+
+  /** Of the likelihood's information about the coordinates. */
+  private Matrix root(List<double[]> points) {
+    Likelihood likelihood = density.likelihood();
+    if (likelihood == null) {
+      return Matrix.zeros(1, n);
+    }
+    Matrix rows = FisherRoot.at(likelihood, meanInputs(points)).stacked(rank(rows()));
+    Matrix pulled = Matrix.zeros(rows.rows(), n);
+    probe.pullBack(full.standIns(points, 1).get(0), rows, pulled);
+    return pulled;
   }
 
   /** At each point. Each variable that is not separable steps by itself. */

@@ -58,7 +58,7 @@ final class Funnels {
     Funnel funnel;
     try (Matrix jacobian = Matrix.zeros(likelihood.rows(), density.dimension())) {
       Workspace.run(
-          () -> probe.pullBack(centre, FisherRoot.at(likelihood, inputs).mean(), jacobian));
+          () -> probe.pullBack(centre, FisherRoot.whitened(likelihood, inputs), jacobian));
       funnel = along(jacobian, scales, centre, metric);
     }
     if (funnel == null || tune(funnel, trace, metric)) {

@@ -1,9 +1,7 @@
 package org.backwind.inference.mcmc;
 
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
@@ -11,15 +9,11 @@ import org.backwind.linalg.SymmetricEigen;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
-import org.backwind.model.Model;
 import org.backwind.model.ModelException;
 import org.backwind.model.density.FisherRoot;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
 import org.backwind.model.distribution.Family;
-import org.backwind.model.expression.Expression;
-import org.backwind.model.expression.Expressions;
-import org.backwind.model.expression.Reference;
 
 /**
  * Refuses flat variables that the observations leave free in some direction, since they have no
@@ -37,25 +31,11 @@ final class Identifiability {
   private Identifiability() {}
 
   static void check(JointDensity density, double[] position) {
-    Model model = density.space().model();
     Layout layout = density.space().continuous();
     Likelihood likelihood = density.likelihood();
-    List<Expression> sources = likelihood == null ? List.of() : likelihood.sources();
     // What priors, conditions or expressions do to a variable is left to the convergence checks.
-    Set<String> otherwiseUsed = new HashSet<>();
-    model.variables().forEach(variable -> otherwiseUsed.addAll(variable.prior().parents()));
-    model.conditions().stream()
-        .flatMap(c -> c.expressions().stream())
-        .forEach(e -> otherwiseUsed.addAll(Expressions.variables(e)));
-    sources.stream()
-        .filter(s -> !(s instanceof Reference))
-        .forEach(s -> otherwiseUsed.addAll(Expressions.variables(s)));
     int[] open =
-        IntStream.range(0, layout.size())
-            .filter(
-                e ->
-                    model.variables().contains(layout.owner(e))
-                        && !otherwiseUsed.contains(layout.owner(e).name()))
+        density.separable().stream()
             .filter(e -> layout.owner(e).prior().family() == Family.FLAT)
             .filter(e -> Double.isInfinite(density.space().width(e)))
             .toArray();

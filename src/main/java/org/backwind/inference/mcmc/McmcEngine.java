@@ -1,9 +1,7 @@
 package org.backwind.inference.mcmc;
 
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
-import org.backwind.model.density.KnownRoot;
 import org.backwind.inference.Monitor;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
@@ -11,6 +9,7 @@ import org.backwind.model.Model;
 import org.backwind.model.Observations;
 import org.backwind.model.Sampling;
 import org.backwind.model.Variable;
+import org.backwind.model.density.KnownRoot;
 import org.backwind.model.density.Space;
 
 /** Turns any model into draws from its posterior. */
@@ -115,7 +114,8 @@ public final class McmcEngine {
     double n = elements(model);
     double m = rows(model);
     double metric = Curvature.mayBeDense((int) n, (int) m) ? 2 * n : Curvature.rank((int) m);
-    double panels = (3 * m + metric) * n + correlations(model).mapToDouble(KnownRoot::heapValues).sum();
+    double panels =
+        (3 * m + metric) * n + correlations(model).mapToDouble(KnownRoot::heapValues).sum();
     return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 540 * n + 400 * m + panels;
   }
 }

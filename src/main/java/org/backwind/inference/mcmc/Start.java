@@ -85,7 +85,7 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
       return dataSd;
     }
     double[] inputs = new Curvature(density).meanInputs(List.of(mode.position()));
-    double[] precision = Workspace.scoped(() -> FisherRoot.at(likelihood, inputs).precisions());
+    double[] precision = Workspace.scoped(() -> FisherRoot.precisions(likelihood, inputs));
     Layout layout = density.space().continuous();
     int[] owners = likelihood.owners(layout);
     for (int j = 0; j < owners.length; j++) {

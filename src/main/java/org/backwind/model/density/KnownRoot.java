@@ -11,7 +11,8 @@ import org.backwind.model.gaussian.Kronecker;
 
 /**
  * The root of a prior's known correlation, or its inverse, for products with a few vectors at a
- * time. A lone factor is laid out as {@link Panels}, since BLAS would pack it anew for each product.
+ * time. A lone factor is laid out as {@link Panels}, since BLAS would pack it anew for each
+ * product.
  */
 public final class KnownRoot {
   /** Its panels take 170 MB of the heap. */

@@ -59,7 +59,8 @@ final class PriorCorrelation {
         known.lengths().stream().mapToDouble(length -> ((Constant) length).at(0)).toArray();
     root = new KnownRoot(known, () -> Kronecker.root(known, lengths));
     inverseRoot =
-        new KnownRoot(known,
+        new KnownRoot(
+            known,
             () ->
                 Kronecker.ofTriangles(
                     known,

@@ -1,8 +1,8 @@
 package org.backwind.model.expression;
 
 import java.util.Arrays;
-import java.util.function.IntToDoubleFunction;
 import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.distribution.StandardNormal;
 
@@ -39,12 +39,36 @@ public enum Operator implements ElementFunction {
     double[] a = x[0];
     double[] b = x[x.length > 1 ? 1 : 0];
     switch (this) {
-      case ADD -> { for (int i = 0; i < y.length; i++) { y[i] = a[i] + b[i]; } }
-      case SUBTRACT -> { for (int i = 0; i < y.length; i++) { y[i] = a[i] - b[i]; } }
-      case MULTIPLY -> { for (int i = 0; i < y.length; i++) { y[i] = a[i] * b[i]; } }
-      case DIVIDE -> { for (int i = 0; i < y.length; i++) { y[i] = a[i] / b[i]; } }
-      case EXP -> { for (int i = 0; i < y.length; i++) { y[i] = Math.exp(a[i]); } }
-      case LOG -> { for (int i = 0; i < y.length; i++) { y[i] = Math.log(a[i]); } }
+      case ADD -> {
+        for (int i = 0; i < y.length; i++) {
+          y[i] = a[i] + b[i];
+        }
+      }
+      case SUBTRACT -> {
+        for (int i = 0; i < y.length; i++) {
+          y[i] = a[i] - b[i];
+        }
+      }
+      case MULTIPLY -> {
+        for (int i = 0; i < y.length; i++) {
+          y[i] = a[i] * b[i];
+        }
+      }
+      case DIVIDE -> {
+        for (int i = 0; i < y.length; i++) {
+          y[i] = a[i] / b[i];
+        }
+      }
+      case EXP -> {
+        for (int i = 0; i < y.length; i++) {
+          y[i] = Math.exp(a[i]);
+        }
+      }
+      case LOG -> {
+        for (int i = 0; i < y.length; i++) {
+          y[i] = Math.log(a[i]);
+        }
+      }
       case NEGATE -> Vectors.negate(a, y);
       case POWER -> Arrays.setAll(y, i -> Math.pow(a[i], b[i]));
       case SQRT -> Arrays.setAll(y, i -> Math.sqrt(a[i]));
