@@ -110,6 +110,25 @@ public final class Vectors {
     return variances;
   }
 
+  /**
+   * x ← eˣ, to 2 parts in 10⁷ for |x| up to 10, as (e^(x/256))^256. Unlike Math.exp, it is plain
+   * arithmetic that the JIT vectorises.
+   */
+  public static void roughExp(double[] x) {
+    for (int i = 0; i < x.length; i++) {
+      double h = x[i] * (1.0 / 256);
+      x[i] = 1 + h * (1 + h * (1.0 / 2 + h * (1.0 / 6 + h * (1.0 / 24))));
+    }
+    for (int pass = 0; pass < 2; pass++) {
+      for (int i = 0; i < x.length; i++) {
+        double square = x[i] * x[i];
+        double fourth = square * square;
+        double eighth = fourth * fourth;
+        x[i] = eighth * eighth;
+      }
+    }
+  }
+
   /** Σ log x, by products, which cost far less than logarithms. */
   public static double sumOfLogs(double[] x) {
     double sum = 0;

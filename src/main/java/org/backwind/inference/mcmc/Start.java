@@ -1,5 +1,6 @@
 package org.backwind.inference.mcmc;
 
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -42,13 +43,21 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
     double[] position = Points.move(rough, density, List.of(first.position())).get(0);
     // The joint mode of a hierarchy lies in a funnel's neck. With coordinates that are centred anew
     // before each short climb, the parents go to the mode of their marginal instead, as in EM.
+    int[] parents = density.parents(true).stream().toArray();
+    double[] last = new double[parents.length];
+    double damping = 1;
     for (int round = 0; density.follows() && round < MOST_CENTRINGS && !clock.expired(); round++) {
       JointDensity centred = Centring.about(density, List.of(position));
-      double[] from = Points.move(density, centred, List.of(position)).get(0);
+      position = Points.move(density, centred, List.of(position)).get(0);
       density = centred;
-      position = new ModeSearch(centred, centred.parents(false), clock).nudge(from);
-      double[] step = Vectors.difference(position, from);
-      if (centred.parents(true).stream().allMatch(i -> Math.abs(step[i]) < 0.05)) {
+      double[] nudged = new ModeSearch(centred, centred.parents(false), clock).nudge(position);
+      double[] step = Vectors.difference(nudged, position);
+      // Each climb overshoots, since the coordinates suit only where it starts.
+      damping /= Vectors.dot(Vectors.pick(step, parents), last) < 0 ? 2 : 1;
+      Vectors.scale(damping, step);
+      Vectors.addScaled(1, step, position);
+      last = Vectors.pick(step, parents);
+      if (Arrays.stream(last).allMatch(moved -> Math.abs(moved) < 0.05)) {
         break;
       }
     }

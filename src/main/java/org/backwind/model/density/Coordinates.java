@@ -16,15 +16,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * One variable as a function of its own unbounded coordinates and of its parents.
  *
- * @param logDensity in terms to be summed, what the coordinates add to the prior: log|dx/du|, or if
- *     {@code whitened} something with the gradient of their whole prior density
- * @param whitened whether the prior is written in the coordinates, as for its own independent noise
+ * @param logDensity in terms to be summed, what the coordinates add to the prior: log|dx/du|
+ * @param withPrior whether that is instead something with the gradient of their whole prior density
+ * @param whitened whether the coordinates are the prior's own independent noise
  * @param unmove takes a value of the variable to what its links give, undoing its parents' effect
  * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with
  */
 record Coordinates(
     Expression value,
     Expression logDensity,
+    boolean withPrior,
     boolean whitened,
     Link[] links,
     Expression unmove,
@@ -48,6 +49,7 @@ record Coordinates(
         value,
         Expressions.gather(linked, links.length),
         withPrior,
+        false,
         links,
         variable.reference(),
         null);
@@ -81,6 +83,6 @@ record Coordinates(
       Wall positive = new Wall(ModelException.priorPointer(variable.name()), sd, Operator.GREATER);
       logDensity = Expressions.add(logDensity, positive.logDensity());
     }
-    return new Coordinates(value, logDensity, true, links, noise, null);
+    return new Coordinates(value, logDensity, true, true, links, noise, null);
   }
 }

@@ -10,7 +10,9 @@ import static org.backwind.model.expression.Expressions.subtract;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.backwind.model.distribution.Family;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.expression.Constant;
@@ -30,44 +32,64 @@ import org.jspecify.annotations.Nullable;
 final class Following {
   private Following() {}
 
-  /** Follows the prior's location and scale, for a variable with no bounds or a fixed lower one. */
-  static Coordinates parameters(
+  /**
+   * Follows the prior's location and scale. Null unless it has them, and the variable has no bounds
+   * or a fixed lower one.
+   *
+   * @param centred makes the coordinates that some links give
+   * @param rough whether only gradients are wanted
+   */
+  static @Nullable Coordinates parameters(
       Variable variable,
-      Coordinates fixed,
+      Link[] links,
+      Function<Link[], Coordinates> centred,
       double[] lower,
       double[] upper,
       Map<String, double[]> parents,
-      Tuning tuning) {
+      Tuning tuning,
+      boolean rough) {
     boolean logs = Arrays.stream(lower).allMatch(Double::isFinite);
     boolean line = Arrays.stream(lower).noneMatch(Double::isFinite);
     List<Expression> shape = locationAndScale(variable.prior(), logs ? constant(lower) : null);
     if (shape.isEmpty() || !(logs || line) || Arrays.stream(upper).anyMatch(Double::isFinite)) {
-      return fixed;
+      return null;
     }
     Constant location = constant(Expressions.evaluate(shape.get(0), parents));
     Constant scale = constant(Expressions.evaluate(shape.get(1), parents));
     double[] share = new double[variable.size()];
     for (int i = 0; i < share.length; i++) {
       if (!(scale.at(i) > 0 && Double.isFinite(location.at(i)))) {
-        return fixed;
+        return null;
       }
       share[i] = 1 / (1 + Tuning.lookUp(tuning.pull(), variable, i, 0) * scale.at(i) * scale.at(i));
     }
-    Expression logRatio = multiply(constant(share), log(divide(shape.get(1), scale)));
-    Expression ratio = apply(Operator.EXP, logRatio);
-    Expression centre = add(location, multiply(constant(share), subtract(shape.get(0), location)));
+    Prior prior = variable.prior();
+    boolean normal =
+        prior.correlation() == null
+            && !prior.truncated()
+            && (line
+                ? prior.family() == Family.NORMAL
+                : prior.family() == Family.LOGNORMAL && Arrays.stream(lower).allMatch(b -> b == 0));
+    Expression mean = shape.get(0);
+    Expression sd = shape.get(1);
+    Coordinates fixed =
+        centred.apply(logs ? Arrays.stream(links).map(Link::logged).toArray(Link[]::new) : links);
+    Expression followed =
+        new Followed(
+            new Followed.Move(logs ? lower : null, each(location, variable), each(log(scale), variable), share, normal, rough),
+            List.of(fixed.value(), mean, log(sd), divide(constant(1), sd)));
 
-    UnaryOperator<Expression> toY = x -> logs ? log(subtract(x, constant(lower))) : x;
-    UnaryOperator<Expression> toX = y -> logs ? add(constant(lower), apply(Operator.EXP, y)) : y;
-    Expression before = toY.apply(fixed.value());
-    Expression after = add(centre, multiply(ratio, subtract(before, location)));
-    Expression logSlope =
-        add(
-            fixed.logDensity(),
-            Expressions.sum(logs ? add(logRatio, subtract(after, before)) : logRatio));
-    Expression unmove =
-        toX.apply(add(location, divide(subtract(toY.apply(variable.reference()), centre), ratio)));
-    return new Coordinates(toX.apply(after), logSlope, false, fixed.links(), unmove, shape.get(1));
+    Expression ratio = apply(Operator.POWER, divide(sd, scale), constant(share));
+    Expression centre = add(location, multiply(constant(share), subtract(mean, location)));
+    Expression y = logs ? log(subtract(variable.reference(), constant(lower))) : variable.reference();
+    return new Coordinates(
+        Expressions.gather(followed, IntStream.range(0, share.length).toArray()),
+        add(fixed.logDensity(), Expressions.gather(followed, share.length)),
+        normal,
+        false,
+        fixed.links(),
+        add(location, divide(subtract(y, centre), ratio)),
+        sd);
   }
 
   /** Follows bounds that are inferred, given their typical values. */
@@ -105,6 +127,7 @@ final class Following {
         apply(move, fixed.value(), lower, upper),
         add(fixed.logDensity(), Expressions.sum(apply(logSlope, fixed.value(), lower, upper))),
         false,
+        false,
         fixed.links(),
         apply(unmove, variable.reference(), lower, upper),
         null);
@@ -133,6 +156,10 @@ final class Following {
             Operator.SQRT, add(multiply(height, height), multiply(constant(2), multiply(sd, sd))));
     Expression typical = divide(add(height, root), constant(2));
     return List.of(log(typical), divide(sd, add(typical, sd)));
+  }
+
+  private static double[] each(Expression known, Variable variable) {
+    return Expressions.evaluate(Expressions.repeat(known, variable.size()), Map.of());
   }
 
   private static Expression log(Expression x) {

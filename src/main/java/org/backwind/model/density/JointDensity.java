@@ -151,7 +151,7 @@ public final class JointDensity {
     for (Variable variable : variables()) {
       Coordinates own = coordinates.of(variable);
       terms.add(own.logDensity());
-      if (!own.whitened()) {
+      if (!own.withPrior()) {
         terms.addAll(PriorDensity.of(variable, space.correlation(variable)));
       }
     }

@@ -17,6 +17,8 @@ record Link(Shape shape, double origin, double width, double span, double shift,
     SINH,
     /** log(1 + eᵛ). */
     SOFTPLUS,
+    /** The log of that. */
+    LOG_SOFTPLUS,
     /** (softplus(v) − softplus(v − span)) / span, which tends to the logistic as span → 0. */
     BOX
   }
@@ -74,18 +76,28 @@ record Link(Shape shape, double origin, double width, double span, double shift,
         stretch > 0 && Double.isFinite(stretch) ? stretch : 1);
   }
 
+  /** For a link above a lone lower bound: that to log(x − bound). */
+  Link logged() {
+    return new Link(Shape.LOG_SOFTPLUS, Math.log(width), 1, span, shift, stretch);
+  }
+
   /** Returns x, and writes dx/du and then the derivative of log|dx/du| by u. */
   double value(double u, double[] derivatives) {
     double v = shift + stretch * u;
     double h = v;
     double rise = 1;
     double bend = 0;
-    if (shape == Shape.SOFTPLUS) {
+    if (shape == Shape.SOFTPLUS || shape == Shape.LOG_SOFTPLUS) {
       if (v < STRAIGHT) {
         double e = Math.exp(v);
         h = log1p(e);
         bend = 1 / (1 + e);
         rise = e * bend;
+      }
+      if (shape == Shape.LOG_SOFTPLUS) {
+        rise /= h;
+        bend -= rise;
+        h = Math.log(h);
       }
     } else if (shape == Shape.BOX) {
       double near = Math.min(v, span - v);
@@ -125,6 +137,7 @@ record Link(Shape shape, double origin, double width, double span, double shift,
             yield Math.copySign(y * Math.sqrt(2 * span / (1 + Math.hypot(y, 1))), h);
           }
           case SOFTPLUS -> logExpm1(h);
+          case LOG_SOFTPLUS -> logExpm1(Math.exp(h));
           case BOX -> logExpm1(h * span) - logExpm1((1 - h) * span) + (1 - h) * span;
         };
     return (v - shift) / stretch;

@@ -158,14 +158,15 @@ final class Parameterisation {
     if (correlation != null && !bounded && !tuning.centred().contains(variable.name())) {
       return Coordinates.whitened(variable, correlation, focus != null && focus.rounds());
     }
-    Coordinates fixed =
-        centred(
-            variable,
-            Links.of(variable, lower, upper, typical, tuning, false),
-            prior.parents().isEmpty() && correlation == null);
-    return prior.parents().isEmpty() || (correlation != null && !bounded)
-        ? fixed
-        : Following.parameters(variable, fixed, lower, upper, typical, tuning);
+    Link[] links = Links.of(variable, lower, upper, typical, tuning, false);
+    Coordinates following =
+        prior.parents().isEmpty() || (correlation != null && !bounded)
+            ? null
+            : Following.parameters(
+                variable, links, own -> centred(variable, own, false), lower, upper, typical, tuning, focus != null);
+    return following != null
+        ? following
+        : centred(variable, links, prior.parents().isEmpty() && correlation == null);
   }
 
   private static Expression bound(Operator tighter, double[] known, List<Expression> others) {
