@@ -111,10 +111,18 @@ public final class Vectors {
   }
 
   /**
-   * x ← eˣ, to 2 parts in 10⁷ for |x| up to 10, as (e^(x/256))^256. Unlike Math.exp, it is plain
-   * arithmetic that the JIT vectorises.
+   * x ← eˣ.
+   *
+   * @param rough whether 2 parts in 10⁷, for |x| up to 10, will do. It is then the 256th power of a
+   *     short series, which the JIT vectorises.
    */
-  public static void roughExp(double[] x) {
+  public static void exp(double[] x, boolean rough) {
+    if (!rough) {
+      for (int i = 0; i < x.length; i++) {
+        x[i] = Math.exp(x[i]);
+      }
+      return;
+    }
     for (int i = 0; i < x.length; i++) {
       double h = x[i] * (1.0 / 256);
       x[i] = 1 + h * (1 + h * (1.0 / 2 + h * (1.0 / 6 + h * (1.0 / 24))));

@@ -2,7 +2,7 @@ package org.backwind.model.density;
 
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.stream.IntStream;
+import java.util.Map;
 import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param logDensity in terms to be summed, what the coordinates add to the prior: log|dx/du|
  * @param withPrior whether that is instead something with the gradient of their whole prior density
  * @param whitened whether the coordinates are the prior's own independent noise
- * @param unmove takes a value of the variable to what its links give, undoing its parents' effect
+ * @param inverse the coordinates, from the variable and its parents; not finite outside the bounds
  * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with
  */
 record Coordinates(
@@ -28,7 +28,7 @@ record Coordinates(
     boolean withPrior,
     boolean whitened,
     Link[] links,
-    Expression unmove,
+    Expression inverse,
     @Nullable Expression noiseScale) {
 
   static Reference reference(Variable variable) {
@@ -38,25 +38,36 @@ record Coordinates(
   /**
    * Coordinates that map to the variable through fixed links, whatever its parents do.
    *
+   * @param input what the links are applied to
    * @param solved the elements that a condition sets, whose links then do not count
    * @param withPrior whether the curves have the prior folded in
    */
   static Coordinates centred(
-      Variable variable, Link[] links, Curves curves, BitSet solved, boolean withPrior) {
-    Expression linked = new Linked(reference(variable), curves, solved);
-    Expression value = Expressions.gather(linked, IntStream.range(0, links.length).toArray());
+      Variable variable,
+      Expression input,
+      Link[] links,
+      Curves curves,
+      BitSet solved,
+      boolean withPrior) {
+    Expression linked = new Linked(input, curves, solved);
+    Expression value = Expressions.leading(linked);
     return new Coordinates(
         value,
         Expressions.gather(linked, links.length),
         withPrior,
         false,
         links,
-        variable.reference(),
+        Expressions.apply((i, x, d) -> links[i].inverse(x[0]), variable.reference()),
         null);
   }
 
   static Coordinates centred(Variable variable, Link[] links) {
-    return centred(variable, links, Curves.exact(links), new BitSet(), false);
+    return centred(variable, reference(variable), links, Curves.exact(links), new BitSet(), false);
+  }
+
+  /** The coordinates at which the links give some values. */
+  Expression inverseAt(Variable variable, Expression linked) {
+    return Expressions.substitute(inverse, Map.of(variable.name(), linked));
   }
 
   /**

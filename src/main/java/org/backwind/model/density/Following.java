@@ -10,15 +10,15 @@ import static org.backwind.model.expression.Expressions.subtract;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.backwind.model.distribution.Family;
+import java.util.function.BiFunction;
+import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
-import org.backwind.model.expression.Constant;
+import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Operator;
+import org.backwind.model.expression.Reduction;
 import org.backwind.model.expression.ScalarFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -28,25 +28,54 @@ import org.jspecify.annotations.Nullable;
  * <p>With y the variable or its log, μ and σ its prior's location and scale, and 0 marking typical
  * values, y = μ₀ + w (μ − μ₀) + (σ/σ₀)ʷ (y₀ − μ₀). This is partial non-centring (Papaspiliopoulos,
  * Roberts and Sköld 2003): w = 1 / (1 + pull · σ₀²) is the prior's share of the precision.
+ *
+ * <p>A lognormal element that is usually small can still grow until the data hold it, and must not
+ * follow there. It is therefore moved before its link, so that above the knee the move adds to it
+ * and does not multiply it.
  */
 final class Following {
-  private Following() {}
+  /** A log beyond this would overflow, or vanish. */
+  private static final double FARTHEST_LOG = 700;
+
+  private final Variable variable;
+  private final double[] lower;
+  private final boolean logs;
+  private final boolean rough;
+  private final Expression mean;
+  private final Expression sd;
+
+  /** μ₀ and σ₀. */
+  private final double[] location;
+
+  private final double[] scale;
+
+  private Following(
+      Variable variable,
+      double[] lower,
+      List<Expression> shape,
+      Map<String, double[]> parents,
+      boolean rough) {
+    this.variable = variable;
+    this.lower = lower;
+    this.rough = rough;
+    logs = Double.isFinite(lower[0]);
+    mean = shape.get(0);
+    sd = shape.get(1);
+    location = Expressions.evaluate(Expressions.repeat(mean, lower.length), parents);
+    scale = Expressions.evaluate(Expressions.repeat(sd, lower.length), parents);
+  }
 
   /**
-   * Follows the prior's location and scale. Null unless it has them, and the variable has no bounds
-   * or a fixed lower one.
+   * Null unless the prior has a location and a scale, and the variable has no bounds or a fixed
+   * lower one.
    *
-   * @param centred makes the coordinates that some links give
    * @param rough whether only gradients are wanted
    */
-  static @Nullable Coordinates parameters(
+  static @Nullable Following parameters(
       Variable variable,
-      Link[] links,
-      Function<Link[], Coordinates> centred,
       double[] lower,
       double[] upper,
       Map<String, double[]> parents,
-      Tuning tuning,
       boolean rough) {
     boolean logs = Arrays.stream(lower).allMatch(Double::isFinite);
     boolean line = Arrays.stream(lower).noneMatch(Double::isFinite);
@@ -54,42 +83,96 @@ final class Following {
     if (shape.isEmpty() || !(logs || line) || Arrays.stream(upper).anyMatch(Double::isFinite)) {
       return null;
     }
-    Constant location = constant(Expressions.evaluate(shape.get(0), parents));
-    Constant scale = constant(Expressions.evaluate(shape.get(1), parents));
-    double[] share = new double[variable.size()];
-    for (int i = 0; i < share.length; i++) {
-      if (!(scale.at(i) > 0 && Double.isFinite(location.at(i)))) {
-        return null;
-      }
-      share[i] = 1 / (1 + Tuning.lookUp(tuning.pull(), variable, i, 0) * scale.at(i) * scale.at(i));
-    }
-    Prior prior = variable.prior();
-    boolean normal =
-        prior.correlation() == null
-            && !prior.truncated()
-            && (line
-                ? prior.family() == Family.NORMAL
-                : prior.family() == Family.LOGNORMAL && Arrays.stream(lower).allMatch(b -> b == 0));
-    Expression mean = shape.get(0);
-    Expression sd = shape.get(1);
-    Coordinates fixed =
-        centred.apply(logs ? Arrays.stream(links).map(Link::logged).toArray(Link[]::new) : links);
-    Expression followed =
-        new Followed(
-            new Followed.Move(logs ? lower : null, each(location, variable), each(log(scale), variable), share, normal, rough),
-            List.of(fixed.value(), mean, log(sd), divide(constant(1), sd)));
+    Following following = new Following(variable, lower, shape, parents, rough);
+    boolean valid =
+        Arrays.stream(following.scale).allMatch(own -> own > 0)
+            && Arrays.stream(following.location).allMatch(Double::isFinite);
+    return valid ? following : null;
+  }
 
-    Expression ratio = apply(Operator.POWER, divide(sd, scale), constant(share));
-    Expression centre = add(location, multiply(constant(share), subtract(mean, location)));
-    Expression y = logs ? log(subtract(variable.reference(), constant(lower))) : variable.reference();
-    return new Coordinates(
-        Expressions.gather(followed, IntStream.range(0, share.length).toArray()),
-        add(fixed.logDensity(), Expressions.gather(followed, share.length)),
-        normal,
-        false,
-        fixed.links(),
-        add(location, divide(subtract(y, centre), ratio)),
-        sd);
+  /**
+   * @param centred makes the coordinates that some links give of an input
+   */
+  Coordinates coordinates(
+      Link[] links, BiFunction<Expression, Link[], Coordinates> centred, Tuning tuning) {
+    Link[] toY = logs ? Arrays.stream(links).map(Link::logged).toArray(Link[]::new) : links;
+    boolean beforeLinks = variable.prior().family() == Family.LOGNORMAL;
+    Followed.Move move = move(beforeLinks ? toY : null, tuning);
+    ScalarFunction undo = (i, a, d) -> move.undo(i, a[0], a[1], a[2]);
+    Expression logSd = log(sd);
+    Expression u = Coordinates.reference(variable);
+    Expression x = variable.reference();
+    Expression given = logs ? log(subtract(x, constant(lower))) : x;
+    Expression followed;
+    Coordinates linked;
+    Expression y;
+    Expression inverse;
+    if (beforeLinks) {
+      followed = new Followed(move, rough, List.of(u, mean, logSd));
+      linked = centred.apply(Expressions.leading(followed), toY);
+      y = linked.value();
+      inverse = apply(undo, linked.inverseAt(variable, given), mean, logSd);
+    } else {
+      linked = centred.apply(u, toY);
+      followed = new Followed(move, rough, List.of(linked.value(), mean, logSd));
+      y = Expressions.leading(followed);
+      inverse = linked.inverseAt(variable, apply(undo, given, mean, logSd));
+    }
+    Expression logSlope = add(linked.logDensity(), Expressions.gather(followed, y.size()));
+    Expression rest = normal() ? normalDensity(y, logSd) : logs ? Expressions.sum(y) : constant(0);
+    return new Coordinates(value(y), add(logSlope, rest), normal(), false, toY, inverse, sd);
+  }
+
+  /**
+   * @param links those to y, if the move comes before them
+   */
+  private Followed.Move move(Link @Nullable [] links, Tuning tuning) {
+    int n = variable.size();
+    double[] share = new double[n];
+    double[] shift = new double[n];
+    double[] stretch = new double[n];
+    double[] pivot = new double[n];
+    for (int i = 0; i < n; i++) {
+      Link link = links == null ? Link.IDENTITY : links[i];
+      share[i] = 1 / (1 + Tuning.lookUp(tuning.pull(), variable, i, 0) * scale[i] * scale[i]);
+      shift[i] = link.shift();
+      stretch[i] = link.stretch();
+      pivot[i] = shift[i] + stretch[i] * link.inverse(location[i]);
+    }
+    double[] logScale = Arrays.stream(scale).map(Math::log).toArray();
+    return new Followed.Move(location, logScale, share, shift, stretch, pivot, links != null);
+  }
+
+  private Expression value(Expression y) {
+    Expression height = logs ? new Exponentiated(y, location, rough) : y;
+    return logs && Arrays.stream(lower).anyMatch(bound -> bound != 0)
+        ? add(height, constant(lower))
+        : height;
+  }
+
+  /** Whether y is normal, so that its density needs no log for each element. */
+  private boolean normal() {
+    Prior prior = variable.prior();
+    return prior.correlation() == null
+        && !prior.truncated()
+        && (prior.family() == Family.NORMAL || prior.family() == Family.LOGNORMAL)
+        && Arrays.stream(lower).allMatch(bound -> bound == prior.family().supportLower());
+  }
+
+  /** Up to a constant. */
+  private Expression normalDensity(Expression y, Expression logSd) {
+    Expression z = multiply(subtract(y, mean), divide(constant(1), sd));
+    Expression density =
+        subtract(
+            Expressions.sum(PriorDensity.standardNormal(z)),
+            multiply(Expressions.sum(logSd), constant(y.size() / (double) sd.size())));
+    if (!logs || rough) {
+      return density;
+    }
+    Expression farthest = Expressions.reduce(Reduction.Kind.MAX, apply(Operator.ABS, y));
+    String pointer = ModelException.priorPointer(variable.name());
+    Wall finite = new Wall(pointer, subtract(constant(FARTHEST_LOG), farthest), Operator.GREATER);
+    return add(density, finite.logDensity());
   }
 
   /** Follows bounds that are inferred, given their typical values. */
@@ -129,7 +212,7 @@ final class Following {
         false,
         false,
         fixed.links(),
-        apply(unmove, variable.reference(), lower, upper),
+        fixed.inverseAt(variable, apply(unmove, variable.reference(), lower, upper)),
         null);
   }
 
@@ -156,10 +239,6 @@ final class Following {
             Operator.SQRT, add(multiply(height, height), multiply(constant(2), multiply(sd, sd))));
     Expression typical = divide(add(height, root), constant(2));
     return List.of(log(typical), divide(sd, add(typical, sd)));
-  }
-
-  private static double[] each(Expression known, Variable variable) {
-    return Expressions.evaluate(Expressions.repeat(known, variable.size()), Map.of());
   }
 
   private static Expression log(Expression x) {

@@ -232,10 +232,9 @@ public final class JointDensity {
       Coordinates own = coordinates.of(variable);
       if (!own.whitened()) {
         int first = space.continuous().offset(variable.name());
-        double[] linked = Expressions.evaluate(own.unmove(), point);
-        for (int i = 0; i < linked.length; i++) {
-          double u = own.links()[i].inverse(linked[i]);
-          position[first + i] = Double.isFinite(u) && !idle.get(first + i) ? u : 0;
+        double[] u = Expressions.evaluate(own.inverse(), point);
+        for (int i = 0; i < u.length; i++) {
+          position[first + i] = Double.isFinite(u[i]) && !idle.get(first + i) ? u[i] : 0;
         }
       }
     }

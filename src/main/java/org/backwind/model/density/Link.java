@@ -7,7 +7,8 @@ package org.backwind.model.density;
  * <p>Next to a bound h is softplus, not exp. It is logarithmic below a knee and linear above it, so
  * that the sums of fluxes which the data constrain stay straight.
  *
- * @param span for two bounds, the interval's length in knees; for a heavy tail, ν
+ * @param span for two bounds, the interval's length in knees; for a heavy tail, ν, or if it is
+ *     capped the slope at 0
  */
 record Link(Shape shape, double origin, double width, double span, double shift, double stretch) {
   /** The function h. */
@@ -15,6 +16,8 @@ record Link(Shape shape, double origin, double width, double span, double shift,
     LINE,
     /** √ν sinh(y) with y² = v²/ν + v⁴/(4ν²), which makes a Student t about standard normal. */
     SINH,
+    /** asinh(span · sinh v): exponential beyond 1, until it turns linear with a slope of 1. */
+    CAPPED_SINH,
     /** log(1 + eᵛ). */
     SOFTPLUS,
     /** The log of that. */
@@ -31,6 +34,19 @@ record Link(Shape shape, double origin, double width, double span, double shift,
   /** From here on softplus(v) rounds to v. */
   private static final double STRAIGHT = 40;
 
+  /** From here on asinh(span · sinh v) rises as v does, if the span is above the second. */
+  private static final double STRAIGHT_SINH = 100;
+
+  private static final double LEAST_CAP = 1e-20;
+
+  /** A heavy tail's link turns linear at so many knees, and grows at this rate over √ν before. */
+  private static final double TAIL_KNEES = 4;
+
+  private static final double TAIL_RATE = 1.3;
+
+  /** A share of a prior's mass that the draws will not reach. */
+  private static final double UNREACHED = 1e-6;
+
   private static final double LEAST_SPAN = 0.01;
 
   /** The link that takes u = 0 to the middle value and u = ±1 to about the low and the high one. */
@@ -38,24 +54,13 @@ record Link(Shape shape, double origin, double width, double span, double shift,
       double[] lowMiddleHigh, double lower, double upper, double knee, double degreesOfFreedom) {
     double middle = lowMiddleHigh[1];
     double halfRange = (lowMiddleHigh[2] - lowMiddleHigh[0]) / 2;
+    double scale = halfRange > 0 ? halfRange : 1;
     if (Double.isInfinite(lower) && Double.isInfinite(upper)) {
-      Link unit =
-          new Link(
-              degreesOfFreedom < Double.POSITIVE_INFINITY ? Shape.SINH : Shape.LINE,
-              0,
-              1,
-              degreesOfFreedom,
-              0,
-              1);
-      return new Link(
-          unit.shape,
-          middle,
-          (halfRange > 0 ? halfRange : 1) / unit.value(1, new double[2]),
-          unit.span,
-          0,
-          1);
+      Link unit = unbounded(scale / knee, degreesOfFreedom);
+      double width = scale / unit.value(1, new double[2]);
+      return new Link(unit.shape, middle, width, unit.span, 0, unit.stretch);
     }
-    double k = Math.min(knee, FARTHEST_KNEE * (halfRange > 0 ? halfRange : 1));
+    double k = Math.min(knee, FARTHEST_KNEE * scale);
     Link bare;
     if (Double.isFinite(upper - lower)) {
       bare =
@@ -74,6 +79,22 @@ record Link(Shape shape, double origin, double width, double span, double shift,
         bare.span,
         Double.isFinite(shift) ? shift : -Math.log(FARTHEST_KNEE),
         stretch > 0 && Double.isFinite(stretch) ? stretch : 1);
+  }
+
+  /**
+   * A heavy tail gets a link that stretches it, but only as far as the data leave it heavy.
+   *
+   * @param seen the prior's scale over the knee
+   */
+  private static Link unbounded(double seen, double degreesOfFreedom) {
+    double span = seen / TAIL_KNEES;
+    if (span >= 1 || degreesOfFreedom == Double.POSITIVE_INFINITY) {
+      return IDENTITY;
+    }
+    // The prior's mass beyond the knee is about seen^ν.
+    return span > LEAST_CAP && Math.pow(seen, degreesOfFreedom) > UNREACHED
+        ? new Link(Shape.CAPPED_SINH, 0, 1, span, 0, TAIL_RATE / Math.sqrt(degreesOfFreedom))
+        : new Link(Shape.SINH, 0, 1, degreesOfFreedom, 0, 1);
   }
 
   /** For a link above a lone lower bound: that to log(x − bound). */
@@ -109,6 +130,13 @@ record Link(Shape shape, double origin, double width, double span, double shift,
       h = near == v ? share : 1 - share;
       rise = (entered - left) / span;
       bend = near == v ? 1 - entered - left : entered + left - 1;
+    } else if (shape == Shape.CAPPED_SINH) {
+      double near = Math.max(-STRAIGHT_SINH, Math.min(STRAIGHT_SINH, v));
+      double sinh = span * Math.sinh(near);
+      double cosh = Math.hypot(span, sinh);
+      h = asinh(sinh) + (v - near);
+      rise = cosh / Math.hypot(1, sinh);
+      bend = sinh / cosh * (1 - span * span) / (1 + sinh * sinh);
     } else if (shape == Shape.SINH) {
       double root = Math.sqrt(1 + v * v / (4 * span));
       double sinh = Math.sinh(v * root / Math.sqrt(span));
@@ -132,15 +160,23 @@ record Link(Shape shape, double origin, double width, double span, double shift,
         switch (shape) {
           case LINE -> h;
           case SINH -> {
-            double t = Math.abs(h) / Math.sqrt(span);
-            double y = Math.log1p(t + t * t / (1 + Math.hypot(t, 1)));
+            double y = asinh(Math.abs(h) / Math.sqrt(span));
             yield Math.copySign(y * Math.sqrt(2 * span / (1 + Math.hypot(y, 1))), h);
+          }
+          case CAPPED_SINH -> {
+            double near = Math.max(-STRAIGHT_SINH, Math.min(STRAIGHT_SINH, h));
+            yield asinh(Math.sinh(near) / span) + (h - near);
           }
           case SOFTPLUS -> logExpm1(h);
           case LOG_SOFTPLUS -> logExpm1(Math.exp(h));
           case BOX -> logExpm1(h * span) - logExpm1((1 - h) * span) + (1 - h) * span;
         };
     return (v - shift) / stretch;
+  }
+
+  private static double asinh(double x) {
+    double t = Math.abs(x);
+    return Math.copySign(Math.log1p(t + t * (t / (1 + Math.hypot(t, 1)))), x);
   }
 
   private static double logExpm1(double y) {

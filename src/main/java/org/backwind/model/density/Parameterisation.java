@@ -159,13 +159,12 @@ final class Parameterisation {
       return Coordinates.whitened(variable, correlation, focus != null && focus.rounds());
     }
     Link[] links = Links.of(variable, lower, upper, typical, tuning, false);
-    Coordinates following =
+    Following following =
         prior.parents().isEmpty() || (correlation != null && !bounded)
             ? null
-            : Following.parameters(
-                variable, links, own -> centred(variable, own, false), lower, upper, typical, tuning, focus != null);
+            : Following.parameters(variable, lower, upper, typical, focus != null);
     return following != null
-        ? following
+        ? following.coordinates(links, (input, own) -> centred(variable, input, own, false), tuning)
         : centred(variable, links, prior.parents().isEmpty() && correlation == null);
   }
 
@@ -177,10 +176,14 @@ final class Parameterisation {
     return bound;
   }
 
+  private Coordinates centred(Variable variable, Link[] links, boolean alone) {
+    return centred(variable, Coordinates.reference(variable), links, alone);
+  }
+
   /**
    * @param alone whether the variable's prior is a function of its own coordinates and nothing else
    */
-  private Coordinates centred(Variable variable, Link[] links, boolean alone) {
+  private Coordinates centred(Variable variable, Expression input, Link[] links, boolean alone) {
     int first = layout.offset(variable.name());
     Curves curves =
         focus == null
@@ -190,7 +193,7 @@ final class Parameterisation {
                 alone ? variable.prior() : Focus.NO_PRIOR,
                 IntStream.range(first, first + links.length).toArray());
     BitSet uncounted = solved.get(first, first + links.length);
-    return Coordinates.centred(variable, links, curves, uncounted, alone && focus != null);
+    return Coordinates.centred(variable, input, links, curves, uncounted, alone && focus != null);
   }
 
   Coordinates of(Variable variable) {

@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Matrix;
@@ -88,7 +87,7 @@ final class PriorCorrelation {
   Expression colour(Expression noise, boolean rough) {
     Expression result = new Known(root, rough, noise);
     for (Correlation.Kernel kernel : inferred) {
-      result = leading(new Inferred(kernel, false, List.of(result, kernel.length())));
+      result = Expressions.leading(new Inferred(kernel, false, List.of(result, kernel.length())));
     }
     return result;
   }
@@ -99,14 +98,10 @@ final class PriorCorrelation {
     Expression logVolume = Expressions.constant(0);
     for (Correlation.Kernel kernel : inferred) {
       Expression both = new Inferred(kernel, true, List.of(noise, kernel.length()));
-      noise = leading(both);
+      noise = Expressions.leading(both);
       logVolume = Expressions.add(logVolume, Expressions.gather(both, z.size()));
     }
     return Expressions.subtract(Expressions.sum(PriorDensity.standardNormal(noise)), logVolume);
-  }
-
-  private static Expression leading(Expression vector) {
-    return Expressions.gather(vector, IntStream.range(0, vector.size() - 1).toArray());
   }
 
   private static Expression length(Correlation.Factor factor) {

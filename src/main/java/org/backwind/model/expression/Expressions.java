@@ -78,6 +78,11 @@ public final class Expressions {
     return folded(new Gather(sources, positions));
   }
 
+  /** All but the last element. */
+  public static Expression leading(Expression vector) {
+    return gather(vector, IntStream.range(0, vector.size() - 1).toArray());
+  }
+
   public static Expression concatenate(List<Expression> parts) {
     int size = parts.stream().mapToInt(Expression::size).sum();
     return parts.size() == 1 ? parts.get(0) : gather(parts, IntStream.range(0, size).toArray());

@@ -1,12 +1,11 @@
 package org.backwind.model.expression;
 
-import java.util.Arrays;
-
 /** Applies an operator to whole vectors. Its partials are cheaper to compute again than to keep. */
 final class OperatorSweep implements Step {
   private final Operator operator;
   private final Slots slots;
   private final double[][] x;
+  private final double[][] repeats;
   private final double[] room;
 
   OperatorSweep(Operator operator, Slots slots) {
@@ -14,21 +13,12 @@ final class OperatorSweep implements Step {
     this.slots = slots;
     room = new double[slots.value[0].length];
     x = new double[slots.arity()][];
-    Arrays.setAll(x, k -> repeats(k) ? new double[room.length] : slots.argument(k).value[0]);
-  }
-
-  private boolean repeats(int argument) {
-    return slots.argument(argument).value[0].length != room.length;
+    repeats = new double[x.length][room.length];
   }
 
   private void enter(int lane) {
     for (int k = 0; k < x.length; k++) {
-      double[] own = slots.argument(k).value[lane];
-      if (repeats(k)) {
-        Arrays.fill(x[k], own[0]);
-      } else {
-        x[k] = own;
-      }
+      x[k] = slots.repeated(k, lane, repeats[k]);
     }
   }
 

@@ -1,5 +1,7 @@
 package org.backwind.model.expression;
 
+import java.util.Arrays;
+import org.backwind.linalg.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,8 +42,32 @@ public final class Slots {
     return arguments.length;
   }
 
-  /** Adds adjoint × partial to an argument's adjoint, summed if its single value was repeated. */
-  void passBack(int position, int lane, double[] partial) {
+  /** An argument's value, or if that is shorter than some room, the room filled with it. */
+  public double[] repeated(int position, int lane, double[] room) {
+    double[] own = arguments[position].value[lane];
+    if (own.length == room.length) {
+      return own;
+    }
+    Arrays.fill(room, own[0]);
+    return room;
+  }
+
+  /** Adds to an argument's adjoint, if it has one, summing if its single value was repeated. */
+  public void addAdjoint(int position, int lane, double[] terms) {
+    double[][] into = arguments[position].adjoint;
+    if (into != null && into[lane].length == terms.length) {
+      Vectors.addScaled(1, terms, into[lane]);
+    } else if (into != null) {
+      double sum = 0;
+      for (double term : terms) {
+        sum += term;
+      }
+      into[lane][0] += sum;
+    }
+  }
+
+  /** Adds adjoint × partial to an argument's adjoint, in the same way. */
+  public void passBack(int position, int lane, double[] partial) {
     double[] from = adjoint()[lane];
     double[] into = arguments[position].adjoint()[lane];
     // The branch that where() did not take may hold NaN, and must not leak it.
