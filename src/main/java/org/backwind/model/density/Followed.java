@@ -60,6 +60,11 @@ final class Followed extends Expression {
     this.rough = rough;
   }
 
+  /** s′(v) if s is capped. */
+  static double cappedSlope(double v) {
+    return (1 - v / Math.sqrt(v * v + 4)) / 2;
+  }
+
   @Override
   public Expression with(List<Expression> replacements) {
     return new Followed(move, rough, replacements);

@@ -37,6 +37,8 @@ final class Following {
   /** A log beyond this would overflow, or vanish. */
   private static final double FARTHEST_LOG = 700;
 
+  private static final double MOST_SHARE = 1.2;
+
   private final Variable variable;
   private final double[] lower;
   private final boolean logs;
@@ -138,6 +140,12 @@ final class Following {
       shift[i] = link.shift();
       stretch[i] = link.stretch();
       pivot[i] = shift[i] + stretch[i] * link.inverse(location[i]);
+      if (links != null) {
+        // The cap takes some of the share, which is made up for where the element usually is.
+        double usual = Math.log(Tuning.lookUp(tuning.typical(), variable, i, Double.NaN) - lower[i]);
+        double v = Double.isFinite(usual) ? shift[i] + stretch[i] * link.inverse(usual) : pivot[i];
+        share[i] = Math.min(MOST_SHARE, share[i] / Followed.cappedSlope(v));
+      }
     }
     double[] logScale = Arrays.stream(scale).map(Math::log).toArray();
     return new Followed.Move(location, logScale, share, shift, stretch, pivot, links != null);
