@@ -142,7 +142,8 @@ final class Following {
       pivot[i] = shift[i] + stretch[i] * link.inverse(location[i]);
       if (links != null) {
         // The cap takes some of the share, which is made up for where the element usually is.
-        double usual = Math.log(Tuning.lookUp(tuning.typical(), variable, i, Double.NaN) - lower[i]);
+        double usual =
+            Math.log(Tuning.lookUp(tuning.typical(), variable, i, Double.NaN) - lower[i]);
         double v = Double.isFinite(usual) ? shift[i] + stretch[i] * link.inverse(usual) : pivot[i];
         share[i] = Math.min(MOST_SHARE, share[i] / Followed.cappedSlope(v));
       }

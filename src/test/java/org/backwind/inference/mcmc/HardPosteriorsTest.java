@@ -9,7 +9,9 @@ import java.util.Collections;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.commons.statistics.distribution.NormalDistribution;
 import org.backwind.job.TestJobs;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.Sampling;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +72,44 @@ class HardPosteriorsTest {
              sensitivity: {x: %s}, observations: {values: %s, sd: %s}}"""
                 .formatted(identity, Arrays.toString(y), sd))
         .hasMean("tau", expectation(tau -> tau, marginal, 0, 50));
+  }
+
+  /** The rows see one flux sharply, one faintly and one not at all. */
+  @Test
+  void infersTheSpreadOfLognormalFluxes() {
+    DoubleUnaryOperator marginal =
+        s ->
+            averaged(z -> normal(4, Math.exp(s * z), 0.2))
+                * averaged(z -> normal(0.5, Math.exp(s * z), 3));
+    double[] grid = IntStream.range(0, 90).mapToDouble(k -> 0.21 + 0.02 * k).toArray();
+    double[] weights = Arrays.stream(grid).map(marginal).toArray();
+    double[] tails =
+        Arrays.stream(grid).map(s -> NormalDistribution.of(0, s).survivalProbability(2)).toArray();
+    double mass = Arrays.stream(weights).sum();
+    Sampled.of(
+            """
+            {priors: {s: {distribution: 'uniform', lower: 0.2, upper: 2},
+                      x: {distribution: 'lognormal', logMean: 0, logSd: 's'}},
+             sensitivity: {x: [[1, 0, 0], [0, 1, 0]]}, quantities: {far: 'log(x[2]) > 2'},
+             observations: {values: [4, 0.5], sd: [0.2, 3]}}""")
+        .hasMean("s", Vectors.dot(grid, weights) / mass)
+        .hasMean("far", Vectors.dot(tails, weights) / mass);
+  }
+
+  /** A likelihood's mean over a standard normal. */
+  private static double averaged(DoubleUnaryOperator likelihood) {
+    return expectation(likelihood, z -> normal(z, 0, 1), -9, 9);
+  }
+
+  @Test
+  void cutsAHeavyTailOffWhereTheDataDo() {
+    DoubleUnaryOperator density = x -> normal(10, x, 30) / (1 + x * x);
+    Sampled.of(
+            """
+            {priors: {x: {distribution: 'cauchy', location: 0, scale: 1}}, quantities: {far: 'x > 20'},
+             sensitivity: {x: [[1]]}, observations: {values: [10], sd: 30}}""")
+        .hasMean("x", expectation(x -> x, density, -300, 300))
+        .hasMean("far", expectation(x -> x > 20 ? 1 : 0, density, -300, 300));
   }
 
   @Test

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -22,6 +24,11 @@ import org.backwind.model.Variable;
 /** Random models, in random coordinates, against central differences. */
 class GradientTest {
   private static final double STEP = 1e-5;
+
+  /** A correlation of 12 elements in one factor. */
+  private static final String LONE =
+      "correlation: [{kernel: 'exponential', length: 150, lat: %s, lon: %s}]"
+          .formatted(IntStream.range(50, 62).boxed().toList(), Collections.nCopies(12, 0));
 
   private static Model model(RandomJob job) {
     String errors =
@@ -52,6 +59,8 @@ class GradientTest {
                 job.oneOf("boundary", "mixed"),
                 job.oneOf(
                     "'lognormal', mean: 1, sd: 2",
+                    "'lognormal', logMean: 'level', logSd: 'spread'",
+                    "'lognormal', mean: 'level + 9', sd: '9 * spread', " + LONE,
                     "'lognormal', mean: 'shape', sd: 'spread', " + RandomJob.kronecker("150"),
                     "'normal', mean: 'level', sd: 'spread', " + RandomJob.kronecker("'length'"),
                     "'normal', mean: 1, sd: 1, lower: 0, " + RandomJob.kronecker("150"),
@@ -149,6 +158,8 @@ class GradientTest {
                           job.oneOf(
                               "'lognormal', mean: 1, sd: 2",
                               "'normal', mean: 1, sd: 1, lower: 0",
+                              "'lognormal', mean: 'shape', sd: '3 * spread'",
+                              "'lognormal', mean: 1, sd: 1, " + LONE,
                               "'exponential', mean: 'spread'"),
                           job.oneOf(
                               "'flat'",
@@ -174,7 +185,9 @@ class GradientTest {
           double[] sd = random.ints(n, 0, 2).mapToDouble(k -> k == 0 ? 0.02 : 0.1).toArray();
           double[][] force = new double[4][n];
           double[][] gradient = new double[4][n];
-          Force.Lanes lanes = new Force(density, List.of(points), sd, 0).new Lanes(4);
+          // Any allowance for slight entries also lets a correlation's root be rounded.
+          double negligible = random.nextBoolean() ? 0 : 1e-30;
+          Force.Lanes lanes = new Force(density, List.of(points), sd, negligible).new Lanes(4);
           // A trajectory that blew up must leave nothing behind.
           double[][] wild = new double[4][n];
           Arrays.stream(wild).forEach(point -> Arrays.fill(point, Double.NaN));

@@ -1,0 +1,129 @@
+package org.backwind.model.density;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.commons.statistics.distribution.ContinuousDistribution;
+import org.apache.commons.statistics.distribution.GammaDistribution;
+import org.apache.commons.statistics.distribution.LogNormalDistribution;
+import org.apache.commons.statistics.distribution.NormalDistribution;
+import org.apache.commons.statistics.distribution.TDistribution;
+import org.apache.commons.statistics.distribution.TruncatedNormalDistribution;
+import org.backwind.job.TestJobs;
+import org.backwind.linalg.Workspace;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** However coordinates are tuned, their density is the prior's times their Jacobian. */
+class CoordinatesTest {
+  private static final double STEP = 1e-5;
+  private static final int SIZE = 4;
+
+  private interface LogPrior {
+    double at(double x, double level, double spread);
+  }
+
+  private static LogPrior of(BiFunction<Double, Double, ContinuousDistribution> family) {
+    return (x, level, spread) -> family.apply(level, spread).logDensity(x);
+  }
+
+  static Stream<Arguments> priors() {
+    LogPrior student =
+        (x, level, spread) ->
+            TDistribution.of(3).logDensity((x - level) / spread) - Math.log(spread);
+    return Stream.of(
+        Arguments.of(
+            "'lognormal', logMean: 'level', logSd: 'spread'", of(LogNormalDistribution::of)),
+        Arguments.of("'normal', mean: 'level', sd: 'spread'", of(NormalDistribution::of)),
+        Arguments.of(
+            "'normal', mean: 'level + 4', sd: 'spread', lower: 1",
+            of((a, b) -> TruncatedNormalDistribution.of(a + 4, b, 1, Double.POSITIVE_INFINITY))),
+        Arguments.of(
+            "'gamma', shape: '3 * spread', rate: 'exp(level)'",
+            of((a, b) -> GammaDistribution.of(3 * b, Math.exp(-a)))),
+        Arguments.of(
+            "'studentT', location: 'level', scale: 'spread', degreesOfFreedom: 3", student));
+  }
+
+  @ParameterizedTest
+  @MethodSource("priors")
+  void theDensityIsThePriorsTimesTheJacobian(String prior, LogPrior logPrior) {
+    Workspace.run(
+        () -> {
+          DensityEvaluator evaluator = new DensityEvaluator(density(prior), 1);
+          Random random = new Random(1);
+          List<Double> constants =
+              Stream.generate(() -> random.doubles(SIZE + 2, -3, 3).toArray())
+                  .limit(20)
+                  .map(point -> unexplained(evaluator, point, logPrior))
+                  .toList();
+          assertThat(constants)
+              .allSatisfy(c -> assertThat(c).isCloseTo(constants.get(0), within(1e-6)));
+        });
+  }
+
+  @Test
+  void aLognormalBeyondTheRangeOfADoubleHasNoDensity() {
+    Workspace.run(
+        () -> {
+          JointDensity density = density("'lognormal', logMean: 'level', logSd: '300 * spread'");
+          double[] point = new double[SIZE + 2];
+          point[SIZE - 1] = -1;
+          point[SIZE + 1] = 3;
+          double[] value = new double[1];
+          new DensityEvaluator(density, 1).evaluate(new double[][] {point}, value, null);
+          assertThat(value[0]).isEqualTo(Double.NEGATIVE_INFINITY);
+        });
+  }
+
+  /** From an element that the data pin down to one that they do not see. */
+  private static JointDensity density(String prior) {
+    Space space =
+        new Space(
+            TestJobs.read(
+                    """
+                    {priors: {x: {size: %d, distribution: %s},
+                              level: {distribution: 'normal', mean: 0.5, sd: 1},
+                              spread: {distribution: 'lognormal', logMean: 0, logSd: 0.5}}}"""
+                        .formatted(SIZE, prior))
+                .model());
+    Map<String, double[]> dataSd = Map.of("x", new double[] {0.05, 1, 10, Double.NaN});
+    Map<String, double[]> pull = Map.of("x", new double[] {5, 1, 0.1, 0});
+    return new JointDensity(
+        space, null, new Tuning(Map.of(), Map.of(), dataSd, pull, Set.of(), false));
+  }
+
+  /** The Jacobian is triangular, so its determinant is the product of its diagonal. */
+  private static double unexplained(DensityEvaluator evaluator, double[] point, LogPrior logPrior) {
+    double[] value = new double[1];
+    evaluator.evaluate(new double[][] {point}, value, null);
+    double[] x = values(evaluator, point, 0, 0);
+    double rest =
+        value[0]
+            - NormalDistribution.of(0.5, 1).logDensity(x[SIZE])
+            - LogNormalDistribution.of(0, 0.5).logDensity(x[SIZE + 1]);
+    for (int i = 0; i < point.length; i++) {
+      double rise = values(evaluator, point, i, STEP)[i] - values(evaluator, point, i, -STEP)[i];
+      rest -=
+          Math.log(rise / (2 * STEP)) + (i < SIZE ? logPrior.at(x[i], x[SIZE], x[SIZE + 1]) : 0);
+    }
+    return rest;
+  }
+
+  private static double[] values(DensityEvaluator evaluator, double[] point, int i, double step) {
+    double[][] moved = {point.clone()};
+    moved[0][i] += step;
+    evaluator.forward(moved, new int[1]);
+    double[][] values = new double[1][point.length];
+    evaluator.readValues(values);
+    return values[0];
+  }
+}
