@@ -54,6 +54,14 @@ def _hierarchical(_: Any) -> Job:
     }
 
 
+def _pooled(_: Any) -> Job:
+    return {
+        "flux": {"distribution": "lognormal", "logMean": "level", "logSd": "spread"},
+        "level": {"distribution": "normal", "mean": 0, "sd": 1},
+        "spread": {"distribution": "normal", "mean": 0, "sd": 1, "lower": 0},
+    }
+
+
 def _correlated(places: Any) -> Job:
     where = {"lat": list(50 + 10 * places.real), "lon": list(15 * places.imag)}
     correlation = [{"kernel": "exponential", "length": 100, **where}]
@@ -202,6 +210,8 @@ MAKERS: dict[str, Callable[[Generator, Path], Job]] = {
     "towers-1500x600-hierarchical": partial(
         network, rows=1500, regions=600, other_priors=_hierarchical
     ),
+    "towers-600x150-pooled": partial(network, rows=600, regions=150, other_priors=_pooled),
+    "towers-200x400-pooled": partial(network, rows=200, regions=400, other_priors=_pooled),
     "towers-600x1500-correlated": partial(
         network, rows=600, regions=1500, other_priors=_correlated
     ),

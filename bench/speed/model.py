@@ -36,6 +36,8 @@ class Variable:
     shape: Any = None
     #: The variable that multiplies `scale`.
     spread: str | None = None
+    #: The variable that is added to a lognormal's `shift`.
+    level: str | None = None
     #: The Cholesky factor of the correlation.
     root: Any = None
     #: The same for a lognormal, which cannot be multiplied into the sensitivity.
@@ -121,7 +123,8 @@ class Model:
         width = "logSd" if "logSd" in prior else "sd"
         inferred = isinstance(prior.get(width), str) and (family == "normal" or width == "logSd")
         spread = prior[width] if inferred else None
-        given = prior | ({width: 1} if spread else {})
+        level = prior["logMean"] if isinstance(prior.get("logMean"), str) else None
+        given = prior | ({width: 1} if spread else {}) | ({"logMean": 0} if level else {})
         p = {
             key: self._problem.vector(given[key], size)
             for key in _FIELDS[family]
@@ -134,7 +137,14 @@ class Model:
                 variance = np.log1p((p["sd"] / p["mean"]) ** 2)
                 p = {"logMean": np.log(p["mean"]) - variance / 2, "logSd": variance**0.5}
             return Variable(
-                name, family, p["logMean"], p["logSd"], spread=spread, log_root=root, index=index
+                name,
+                family,
+                p["logMean"],
+                p["logSd"],
+                spread=spread,
+                level=level,
+                log_root=root,
+                index=index,
             )
         if family == "uniform":
             return Variable(name, family, p["lower"], p["upper"] - p["lower"], index=index)
@@ -160,7 +170,7 @@ class Model:
     def check_plain_lognormals(self) -> None:
         """For a peer whose model is not built from this one."""
         for v in self.variables.values():
-            if v.family == "lognormal" and (v.spread or v.log_root is not None):
+            if v.family == "lognormal" and (v.spread or v.level or v.log_root is not None):
                 raise Unsupported("a hierarchical or correlated lognormal")
 
     def departures(
@@ -168,11 +178,15 @@ class Model:
     ) -> dict[str, Any]:
         """Each variable less its centre, before any `root`. `xp` is NumPy or its like."""
         found = {}
-        for name, v in sorted(self.variables.items(), key=lambda item: item[1].spread is not None):
+        for name, v in sorted(
+            self.variables.items(), key=lambda item: bool(item[1].spread or item[1].level)
+        ):
             noise = base[name] if v.log_root is None else dot(v.log_root, base[name])
             found[name] = v.scale * noise
             if v.spread:
                 found[name] = found[name] * (self.variables[v.spread].centre + found[v.spread])
+            if v.level:
+                found[name] = found[name] + self.variables[v.level].centre + found[v.level]
             if v.family == "lognormal":
                 found[name] = v.centre * (xp.exp(found[name]) - 1)
         return found
