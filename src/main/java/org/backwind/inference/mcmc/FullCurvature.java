@@ -12,6 +12,7 @@ import org.backwind.linalg.Parallel;
 import org.backwind.linalg.SymmetricEigen;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Vectors;
+import org.backwind.linalg.Workspace;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
 import org.jspecify.annotations.Nullable;
@@ -130,27 +131,15 @@ final class FullCurvature {
   private void couple(
       List<double[]> points, @Nullable Matrix information, double[] slope, Matrix precision) {
     int p = coupled.length;
-    Matrix jacobians = Matrix.zeros(points.size() * p, Math.max(1, owner.length));
     Matrix prior = Matrix.zeros(p, n);
-    differentiate(points, jacobians, prior);
-
     Matrix seen = Matrix.zeros(p, p);
     Matrix across = Matrix.zeros(p, n);
-    if (information != null) {
-      Matrix informed = Tiled.product(jacobians, information);
-      Matrix mean = Matrix.zeros(p, owner.length);
-      for (int top = 0; top < jacobians.rows(); top += p) {
-        Matrix own = informed.rows(top, top + p);
-        Tiled.gemm(1.0 / points.size(), own, jacobians.rows(top, top + p).t(), 1, seen);
-        Blas.axpy(1.0 / points.size(), own, mean);
-      }
-      for (int k = 0; k < p; k++) {
-        double[] row = new double[n];
-        scatter(1, mean.getRow(k), slope, row);
-        across.putRow(k, row);
+    try (Matrix jacobians = Matrix.zeros(points.size() * p, Math.max(1, owner.length))) {
+      differentiate(points, jacobians, prior);
+      if (information != null) {
+        Workspace.run(() -> inform(jacobians, information, slope, seen, across));
       }
     }
-
     Matrix corner = Matrix.zeros(p, p);
     for (int k = 0; k < p; k++) {
       double[] row = prior.getRow(k);
@@ -159,16 +148,41 @@ final class FullCurvature {
       prior.putRow(k, row);
     }
     Matrix taken = takenUp(precision, across, prior);
+    Blas.axpy(1, prior, across);
+    prior.close();
     Blas.axpy(-1, taken, corner);
     Blas.axpy(1, positive(corner, seen.diagonal()), taken);
     Blas.axpy(1, taken, seen);
-    Blas.axpy(1, prior, across);
     for (int k = 0; k < p; k++) {
       double[] row = across.getRow(k);
       double[] own = seen.getRow(k);
       IntStream.range(0, p).forEach(l -> row[coupled[l]] = own[l]);
       precision.putRow(coupled[k], row);
       precision.t().putRow(coupled[k], row);
+    }
+  }
+
+  /**
+   * The likelihood's terms.
+   *
+   * @param seen gets those among the coupled coordinates
+   * @param across gets those between them and the separable ones
+   */
+  private void inform(
+      Matrix jacobians, Matrix information, double[] slope, Matrix seen, Matrix across) {
+    int p = coupled.length;
+    double weight = (double) p / jacobians.rows();
+    Matrix informed = Tiled.product(jacobians, information);
+    Matrix mean = Matrix.zeros(p, owner.length);
+    for (int top = 0; top < jacobians.rows(); top += p) {
+      Matrix own = informed.rows(top, top + p);
+      Tiled.gemm(weight, own, jacobians.rows(top, top + p).t(), 1, seen);
+      Blas.axpy(weight, own, mean);
+    }
+    for (int k = 0; k < p; k++) {
+      double[] row = new double[n];
+      scatter(1, mean.getRow(k), slope, row);
+      across.putRow(k, row);
     }
   }
 
@@ -224,14 +238,15 @@ final class FullCurvature {
     Matrix taken = Matrix.zeros(coupled.length, coupled.length);
     if (!prior.isZero()) {
       Arrays.stream(coupled).forEach(i -> precision.set(i, i, 1));
-      Matrix factor = DenseMetric.factor(precision);
-      Matrix without = across.copy();
-      Matrix with = across.copy();
-      Blas.axpy(1, prior, with);
-      Tiled.trsm(factor, without.t());
-      Tiled.trsm(factor, with.t());
-      Tiled.syrk(1, with, 0, taken);
-      Tiled.syrk(-1, without, 1, taken);
+      try (Matrix factor = DenseMetric.factor(precision);
+          Matrix without = across.copy();
+          Matrix with = across.copy()) {
+        Blas.axpy(1, prior, with);
+        Tiled.trsm(factor, without.t());
+        Tiled.trsm(factor, with.t());
+        Tiled.syrk(1, with, 0, taken);
+        Tiled.syrk(-1, without, 1, taken);
+      }
       taken.mirrorLower();
     }
     return taken;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Fits a {@link Funnel} to the draws of a window, if the errors' scales need one. */
 final class Funnels {
-  /** The mobility from which a scale would not repay a funnel, which adds a third to each step. */
+  /** The mobility from which a scale would not repay a funnel, which makes each step dearer. */
   private static final double MOBILE = 0.35;
 
   /** The least factor by which a funnel must widen the scales' conditional variance. */

@@ -42,8 +42,8 @@ final class LowRankMetric implements Metric {
 
   /**
    * M = diag(prior) + RᵀR. The root R is overwritten. Its rows are first reduced to an orthonormal
-   * basis Q, with R ≈ C·Q, since the eigenvalues cost twenty times what that does and R's rank is
-   * often under half its rows.
+   * basis Q, with R ≈ C·Q, since the eigenvalues cost far more than that does and R's rank is often
+   * under half its rows.
    */
   static LowRankMetric of(double[] prior, Matrix root) {
     double[] scales = Arrays.stream(prior).map(p -> 1 / Math.sqrt(p)).toArray();

@@ -26,16 +26,20 @@ import org.jspecify.annotations.Nullable;
  * Makes a variable's coordinates move with its parents, which removes the funnel between them.
  *
  * <p>With y the variable or its log, μ and σ its prior's location and scale, and 0 marking typical
- * values, y = μ₀ + w (μ − μ₀) + (σ/σ₀)ʷ (y₀ − μ₀). This is partial non-centring (Papaspiliopoulos,
- * Roberts and Sköld 2003): w = 1 / (1 + pull · σ₀²) is the prior's share of the precision.
+ * values, y = μ₀ + W (μ − μ₀) + r (y₀ − μ₀). This is partial non-centring (Papaspiliopoulos,
+ * Roberts and Sköld 2003): W = 1 / (1 + pull · σ²) is the prior's share of the precision, w is that
+ * at σ₀, and r = (σ/σ₀) √(W/w) is how a normal posterior's sd would change.
  *
- * <p>A lognormal element that is usually small can still grow until the data hold it, and must not
- * follow there. It is therefore moved before its link, so that above the knee the move adds to it
- * and does not multiply it.
+ * <p>An element of a wide lognormal that is usually small can still grow until the data hold it,
+ * and must not follow there. It is therefore moved before its link, so that above the knee the move
+ * adds to it and does not multiply it.
  */
 final class Following {
   /** A log beyond this would overflow, or vanish. */
   private static final double FARTHEST_LOG = 700;
+
+  /** The σ₀ from which a lognormal's tail is more trouble than the neck of its funnel. */
+  private static final double WIDE = 0.6;
 
   private static final double MOST_SHARE = 1.2;
 
@@ -98,7 +102,9 @@ final class Following {
   Coordinates coordinates(
       Link[] links, BiFunction<Expression, Link[], Coordinates> centred, Tuning tuning) {
     Link[] toY = logs ? Arrays.stream(links).map(Link::logged).toArray(Link[]::new) : links;
-    boolean beforeLinks = variable.prior().family() == Family.LOGNORMAL;
+    boolean beforeLinks =
+        variable.prior().family() == Family.LOGNORMAL
+            && Arrays.stream(scale).average().orElseThrow() > WIDE;
     Followed.Move move = move(beforeLinks ? toY : null, tuning);
     ScalarFunction undo = (i, a, d) -> move.undo(i, a[0], a[1], a[2]);
     Expression logSd = log(sd);

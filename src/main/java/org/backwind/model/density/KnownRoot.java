@@ -15,7 +15,7 @@ import org.backwind.model.gaussian.Kronecker;
  * product.
  */
 public final class KnownRoot {
-  /** Its panels take 170 MB of the heap. */
+  /** Its panels can take 300 MB of the heap. */
   private static final int LARGEST_LAID_OUT = 4096;
 
   private final boolean laidOut;
@@ -47,7 +47,8 @@ public final class KnownRoot {
    * @param rough whether the entries may be rounded to 16 bits
    */
   LaneProducts products(int lanes, boolean rough) {
-    if (laidOut) {
+    // A single lane also checks jobs that are not sampled, and for which no heap is reserved.
+    if (laidOut && lanes > 1) {
       return rough
           ? LaneProducts.inFloats(rounded.get(), lanes)
           : LaneProducts.inDoubles(exact.get(), lanes);

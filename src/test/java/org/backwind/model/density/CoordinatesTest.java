@@ -42,6 +42,9 @@ class CoordinatesTest {
     return Stream.of(
         Arguments.of(
             "'lognormal', logMean: 'level', logSd: 'spread'", of(LogNormalDistribution::of)),
+        Arguments.of(
+            "'lognormal', logMean: 'level', logSd: '0.3 * spread'",
+            of((a, b) -> LogNormalDistribution.of(a, 0.3 * b))),
         Arguments.of("'normal', mean: 'level', sd: 'spread'", of(NormalDistribution::of)),
         Arguments.of(
             "'normal', mean: 'level + 4', sd: 'spread', lower: 1",
