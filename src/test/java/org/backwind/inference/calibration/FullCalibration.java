@@ -21,7 +21,7 @@ import org.backwind.model.simulation.Problem;
  */
 public final class FullCalibration {
   static final List<String> MODELS =
-      List.of("exact", "lognormal", "persistent", "robust", "funnel", "leak", "length");
+      List.of("exact", "lognormal", "persistent", "robust", "funnel", "leak", "length", "pooled");
 
   /** Below this p-value a model fails. */
   static final double LEVEL = 0.001;
