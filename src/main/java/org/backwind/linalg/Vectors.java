@@ -28,6 +28,19 @@ public final class Vectors {
     return (a + b) + (c + d);
   }
 
+  /** In four parts too. */
+  public static double sum(double[] x) {
+    double sum = 0;
+    int i = 0;
+    for (; i < x.length - 3; i += 4) {
+      sum += (x[i] + x[i + 1]) + (x[i + 2] + x[i + 3]);
+    }
+    for (; i < x.length; i++) {
+      sum += x[i];
+    }
+    return sum;
+  }
+
   public static double sum(float[] x, int from, int to) {
     double a = 0;
     int i = from;

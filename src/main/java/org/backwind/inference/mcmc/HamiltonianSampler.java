@@ -277,12 +277,16 @@ final class HamiltonianSampler implements Sampler {
 
   /**
    * A funnel's scales count as mobile: they move as fast as fresh momenta heat or cool the
-   * residuals, which neither longer trajectories nor jumps would hurry.
+   * residuals, which neither longer trajectories nor jumps would hurry. So do parents that are
+   * followed, since the children would only swing back.
    */
   private double[] mobility(Trace trace) {
     double[] mobility = trace.mobility();
     if (funnel != null) {
       funnel.scales().forEach(scale -> mobility[scale.coordinate()] = 1);
+    }
+    if (density.follows()) {
+      density.parents(true).stream().forEach(parent -> mobility[parent] = 1);
     }
     return mobility;
   }

@@ -5,7 +5,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
@@ -103,13 +102,7 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
       if (owners[j] >= 0
           && (likelihood.predicts(j)
               || density.space().clearance(owners[j], inputs[j]) < PRESSED * sd)) {
-        Variable owner = layout.owner(owners[j]);
-        dataSd
-                .computeIfAbsent(
-                    owner.name(),
-                    name -> DoubleStream.generate(() -> Double.NaN).limit(owner.size()).toArray())[
-                layout.position(owners[j])] =
-            sd;
+        Tuning.put(dataSd, layout.owner(owners[j]), layout.position(owners[j]), sd);
       }
     }
     return dataSd;

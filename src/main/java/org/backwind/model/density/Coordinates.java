@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param withPrior whether that is instead something with the gradient of their whole prior density
  * @param whitened whether the coordinates are the prior's own independent noise
  * @param inverse the coordinates, from the variable and its parents; not finite outside the bounds
- * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with
+ * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with;
+ *     for sheared coordinates, their own
  */
 record Coordinates(
     Expression value,
@@ -65,6 +66,13 @@ record Coordinates(
     return centred(variable, reference(variable), links, Curves.exact(links), new BitSet(), false);
   }
 
+  /** These coordinates, given that their input had a shear added to it. */
+  Coordinates sheared(Expression shear) {
+    Expression undone = Expressions.subtract(inverse, shear);
+    return new Coordinates(
+        value, logDensity, withPrior, false, links, undone, Expressions.constant(1));
+  }
+
   /** The coordinates at which the links give some values. */
   Expression inverseAt(Variable variable, Expression linked) {
     return Expressions.substitute(inverse, Map.of(variable.name(), linked));
@@ -92,7 +100,7 @@ record Coordinates(
     if (!Expressions.variables(sd).isEmpty()) {
       // As in any other coordinates, there is no density where the sd is not positive.
       Wall positive = new Wall(ModelException.priorPointer(variable.name()), sd, Operator.GREATER);
-      logDensity = Expressions.add(logDensity, positive.logDensity());
+      logDensity = Expressions.add(logDensity, Expressions.sum(positive.logDensity()));
     }
     return new Coordinates(value, logDensity, true, true, links, noise, null);
   }

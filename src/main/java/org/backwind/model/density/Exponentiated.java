@@ -41,7 +41,12 @@ final class Exponentiated extends Expression {
       @Override
       public void backward() {
         for (int lane = 0; lane < slots.lanes(); lane++) {
-          slots.passBack(0, lane, slots.value()[lane]);
+          double[] x = slots.value()[lane];
+          double[] byX = slots.adjoint()[lane];
+          double[] byY = slots.argument(0).adjoint()[lane];
+          for (int i = 0; i < x.length; i++) {
+            byY[i] += byX[i] * x[i];
+          }
         }
       }
     };

@@ -12,8 +12,11 @@ import org.backwind.model.distribution.Family;
 record Focus(double[] centre, double[] sd, boolean rounds) {
   static final Prior NO_PRIOR = Prior.of(Family.FLAT);
 
-  Splines splines(Link[] links, Prior folded, int[] coordinates) {
-    return new Splines(
+  Curves curves(Link[] links, Prior folded, int[] coordinates) {
+    if (links[0].shape() == Link.Shape.LOG_SOFTPLUS) {
+      return new SoftplusCurves(links);
+    }
+    return Splines.about(
         links, folded, Vectors.pick(centre, coordinates), Vectors.pick(sd, coordinates));
   }
 }

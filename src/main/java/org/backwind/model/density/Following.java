@@ -7,6 +7,7 @@ import static org.backwind.model.expression.Expressions.divide;
 import static org.backwind.model.expression.Expressions.multiply;
 import static org.backwind.model.expression.Expressions.subtract;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Operator;
@@ -30,18 +32,13 @@ import org.jspecify.annotations.Nullable;
  * Roberts and Sköld 2003): W = 1 / (1 + pull · σ²) is the prior's share of the precision, w is that
  * at σ₀, and r = (σ/σ₀) √(W/w) is how a normal posterior's sd would change.
  *
- * <p>An element of a wide lognormal that is usually small can still grow until the data hold it,
- * and must not follow there. It is therefore moved before its link, so that above the knee the move
- * adds to it and does not multiply it.
+ * <p>An element of a lognormal that is usually small can still grow until the data hold it. It is
+ * therefore moved before its link, so that above the knee the move adds to it and does not multiply
+ * it. A gamma's shape spreads its logs downwards and its values upwards, so it moves there too.
  */
 final class Following {
   /** A log beyond this would overflow, or vanish. */
   private static final double FARTHEST_LOG = 700;
-
-  /** The σ₀ from which a lognormal's tail is more trouble than the neck of its funnel. */
-  private static final double WIDE = 0.6;
-
-  private static final double MOST_SHARE = 1.2;
 
   private final Variable variable;
   private final double[] lower;
@@ -102,60 +99,44 @@ final class Following {
   Coordinates coordinates(
       Link[] links, BiFunction<Expression, Link[], Coordinates> centred, Tuning tuning) {
     Link[] toY = logs ? Arrays.stream(links).map(Link::logged).toArray(Link[]::new) : links;
-    boolean beforeLinks =
-        variable.prior().family() == Family.LOGNORMAL
-            && Arrays.stream(scale).average().orElseThrow() > WIDE;
-    Followed.Move move = move(beforeLinks ? toY : null, tuning);
-    ScalarFunction undo = (i, a, d) -> move.undo(i, a[0], a[1], a[2]);
-    Expression logSd = log(sd);
+    boolean lognormal = variable.prior().family() == Family.LOGNORMAL;
+    boolean shaped = variable.prior().family() == Family.GAMMA && !(sd instanceof Constant);
+    Move before =
+        lognormal || shaped ? move(toY, shaped ? constant(location) : mean, sd, tuning) : null;
+    Move after = lognormal ? null : move(null, mean, shaped ? constant(scale) : sd, tuning);
+    List<Expression> terms = new ArrayList<>();
     Expression u = Coordinates.reference(variable);
+    Coordinates linked = centred.apply(before == null ? u : before.apply(u, rough, terms), toY);
+    Expression y = after == null ? linked.value() : after.apply(linked.value(), rough, terms);
+    terms.add(linked.logDensity());
+    terms.add(normal() ? normalDensity(y) : logs ? Expressions.sum(y) : constant(0));
     Expression x = variable.reference();
     Expression given = logs ? log(subtract(x, constant(lower))) : x;
-    Expression followed;
-    Coordinates linked;
-    Expression y;
-    Expression inverse;
-    if (beforeLinks) {
-      followed = new Followed(move, rough, List.of(u, mean, logSd));
-      linked = centred.apply(Expressions.leading(followed), toY);
-      y = linked.value();
-      inverse = apply(undo, linked.inverseAt(variable, given), mean, logSd);
-    } else {
-      linked = centred.apply(u, toY);
-      followed = new Followed(move, rough, List.of(linked.value(), mean, logSd));
-      y = Expressions.leading(followed);
-      inverse = linked.inverseAt(variable, apply(undo, given, mean, logSd));
-    }
-    Expression logSlope = add(linked.logDensity(), Expressions.gather(followed, y.size()));
-    Expression rest = normal() ? normalDensity(y, logSd) : logs ? Expressions.sum(y) : constant(0);
-    return new Coordinates(value(y), add(logSlope, rest), normal(), false, toY, inverse, sd);
+    Expression input = linked.inverseAt(variable, after == null ? given : after.undo(given));
+    Expression inverse = before == null ? input : before.undo(input);
+    return new Coordinates(
+        value(y), Expressions.concatenate(terms), normal(), false, toY, inverse, sd);
   }
 
   /**
    * @param links those to y, if the move comes before them
    */
-  private Followed.Move move(Link @Nullable [] links, Tuning tuning) {
+  private Move move(Link @Nullable [] links, Expression ownMean, Expression ownSd, Tuning tuning) {
     int n = variable.size();
     double[] share = new double[n];
-    double[] shift = new double[n];
-    double[] stretch = new double[n];
     double[] pivot = new double[n];
+    double[] slope = new double[n];
+    double[] bend = new double[n];
+    double[] derivatives = new double[2];
     for (int i = 0; i < n; i++) {
       Link link = links == null ? Link.IDENTITY : links[i];
-      share[i] = 1 / (1 + Tuning.lookUp(tuning.pull(), variable, i, 0) * scale[i] * scale[i]);
-      shift[i] = link.shift();
-      stretch[i] = link.stretch();
-      pivot[i] = shift[i] + stretch[i] * link.inverse(location[i]);
-      if (links != null) {
-        // The cap takes some of the share, which is made up for where the element usually is.
-        double usual =
-            Math.log(Tuning.lookUp(tuning.typical(), variable, i, Double.NaN) - lower[i]);
-        double v = Double.isFinite(usual) ? shift[i] + stretch[i] * link.inverse(usual) : pivot[i];
-        share[i] = Math.min(MOST_SHARE, share[i] / Followed.cappedSlope(v));
-      }
+      share[i] = tuning.priorShare(variable, i, scale[i]);
+      pivot[i] = link.inverse(location[i]);
+      link.value(pivot[i], derivatives);
+      slope[i] = 1 / derivatives[0];
+      bend[i] = -derivatives[1] * slope[i] * slope[i];
     }
-    double[] logScale = Arrays.stream(scale).map(Math::log).toArray();
-    return new Followed.Move(location, logScale, share, shift, stretch, pivot, links != null);
+    return new Move(ownMean, ownSd, location, scale, share, pivot, slope, bend);
   }
 
   private Expression value(Expression y) {
@@ -175,12 +156,15 @@ final class Following {
   }
 
   /** Up to a constant. */
-  private Expression normalDensity(Expression y, Expression logSd) {
-    Expression z = multiply(subtract(y, mean), divide(constant(1), sd));
+  private Expression normalDensity(Expression y) {
+    Expression gap = subtract(y, mean);
+    Expression exponent =
+        sd.size() == 1
+            ? divide(PriorDensity.standardNormal(gap), multiply(sd, sd))
+            : PriorDensity.standardNormal(divide(gap, sd));
     Expression density =
         subtract(
-            Expressions.sum(PriorDensity.standardNormal(z)),
-            multiply(Expressions.sum(logSd), constant(y.size() / (double) sd.size())));
+            exponent, multiply(Expressions.sum(log(sd)), constant(y.size() / (double) sd.size())));
     if (!logs || rough) {
       return density;
     }
@@ -239,12 +223,15 @@ final class Following {
           lower == null ? p.subList(0, 2) : aboveBound(subtract(p.get(0), lower), p.get(1));
       case LOGNORMAL -> prior.truncated() ? List.of() : p;
       case EXPONENTIAL -> List.of(log(p.get(0)), constant(1));
-      case GAMMA ->
-          List.of(log(divide(p.get(0), p.get(1))), apply(Operator.POWER, p.get(0), constant(-0.5)));
-      case INVERSE_GAMMA ->
-          List.of(log(divide(p.get(1), p.get(0))), apply(Operator.POWER, p.get(0), constant(-0.5)));
+      case GAMMA -> List.of(log(divide(p.get(0), p.get(1))), gammaLogSd(p.get(0)));
+      case INVERSE_GAMMA -> List.of(log(divide(p.get(1), p.get(0))), gammaLogSd(p.get(0)));
       default -> List.of();
     };
+  }
+
+  /** √ψ′(shape), to within a sixth. */
+  private static Expression gammaLogSd(Expression shape) {
+    return divide(apply(Operator.SQRT, add(shape, constant(0.7))), shape);
   }
 
   /** Right in both limits: a narrow normal far above the bound, and an exponential far below it. */

@@ -261,6 +261,7 @@ public final class JointDensity {
   boolean linked(int coordinate) {
     Variable owner = space.continuous().owner(coordinate);
     return owner.prior().parents().isEmpty()
+        && coordinates.of(owner).noiseScale() == null
         && owner.prior().correlation() == null
         && !space.conditioning().involves(owner);
   }

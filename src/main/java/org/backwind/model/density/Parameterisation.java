@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,12 @@ final class Parameterisation {
   private final Map<String, double[]> typical = new HashMap<>();
   private final Map<String, Coordinates> chosen = new LinkedHashMap<>();
   private final List<Wall> walls = new ArrayList<>();
+
+  /** The variables that are their coordinates' links and nothing more. */
+  private final Set<String> plain = new HashSet<>();
+
+  /** The values of those that shear another, and so must stay plain. */
+  private final Map<String, Expression> spreads = new HashMap<>();
 
   /**
    * @param layout the numbering that {@code support} uses
@@ -70,6 +77,24 @@ final class Parameterisation {
       }
       typical.put(variable.name(), tuning.typical().getOrDefault(variable.name(), values));
     }
+    for (Variable child : space.model().variables()) {
+      Convexity convexity = Convexity.of(child, plain, typical);
+      if (convexity != null && !spreads.containsKey(convexity.intercept())) {
+        shear(space.model().variable(convexity.intercept()), convexity);
+      }
+    }
+  }
+
+  private void shear(Variable intercept, Convexity convexity) {
+    Expression shear = convexity.shear(intercept, of(intercept), tuning, typical);
+    for (String name : Expressions.variables(convexity.sd())) {
+      spreads.put(name, Objects.requireNonNull(chosen.get(name)).value());
+    }
+    Expression input =
+        Expressions.add(Coordinates.reference(intercept), Expressions.substitute(shear, spreads));
+    Coordinates sheared = centred(intercept, input, of(intercept).links(), true).sheared(shear);
+    chosen.put(intercept.name(), sheared);
+    plain.remove(intercept.name());
   }
 
   /** Adds the level of an inequality, given what it would be at some points of the prior. */
@@ -159,13 +184,17 @@ final class Parameterisation {
       return Coordinates.whitened(variable, correlation, focus != null && focus.rounds());
     }
     Link[] links = Links.of(variable, lower, upper, typical, tuning, false);
+    if (prior.parents().isEmpty() && correlation == null) {
+      plain.add(variable.name());
+      return centred(variable, links, true);
+    }
     Following following =
         prior.parents().isEmpty() || (correlation != null && !bounded)
             ? null
             : Following.parameters(variable, lower, upper, typical, focus != null);
     return following != null
         ? following.coordinates(links, (input, own) -> centred(variable, input, own, false), tuning)
-        : centred(variable, links, prior.parents().isEmpty() && correlation == null);
+        : centred(variable, links, false);
   }
 
   private static Expression bound(Operator tighter, double[] known, List<Expression> others) {
@@ -188,7 +217,7 @@ final class Parameterisation {
     Curves curves =
         focus == null
             ? Curves.exact(links)
-            : focus.splines(
+            : focus.curves(
                 links,
                 alone ? variable.prior() : Focus.NO_PRIOR,
                 IntStream.range(first, first + links.length).toArray());

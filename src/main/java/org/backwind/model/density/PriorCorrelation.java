@@ -101,7 +101,7 @@ final class PriorCorrelation {
       noise = Expressions.leading(both);
       logVolume = Expressions.add(logVolume, Expressions.gather(both, z.size()));
     }
-    return Expressions.subtract(Expressions.sum(PriorDensity.standardNormal(noise)), logVolume);
+    return Expressions.subtract(PriorDensity.standardNormal(noise), logVolume);
   }
 
   private static Expression length(Correlation.Factor factor) {

@@ -70,6 +70,6 @@ final class PriorDensity {
   }
 
   static Expression standardNormal(Expression z) {
-    return Expressions.multiply(Expressions.constant(-0.5), Expressions.multiply(z, z));
+    return new StandardNormalDensity(z);
   }
 }

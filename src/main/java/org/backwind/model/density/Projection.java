@@ -102,7 +102,7 @@ final class Projection extends Expression {
     }
     Expression scaledTarget = Expressions.divide(target, Expressions.constant(largest));
     Curves curves =
-        sd == null ? Curves.exact(links) : new Splines(links, Focus.NO_PRIOR, centre, sd);
+        sd == null ? Curves.exact(links) : Splines.about(links, Focus.NO_PRIOR, centre, sd);
     return new Projection(
         List.of(coordinates, scaledTarget), links, curves, scaled, mobility, centre);
   }

@@ -131,6 +131,10 @@ public final class Space {
           values.put(
               Coordinates.reference(variable).name(),
               normal.samples(variable.size()).map(z -> spread * z).toArray());
+        }
+      }
+      for (Variable variable : model.parentsFirst()) {
+        if (!isDiscrete(variable)) {
           values.put(variable.name(), Expressions.evaluate(prior.of(variable).value(), values));
         }
       }

@@ -1,5 +1,6 @@
 package org.backwind.model.density;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.backwind.model.Prior;
@@ -26,29 +27,25 @@ final class Splines implements Curves {
   private final Link[] links;
   private final ScalarFunction prior;
   private final List<double[]> parameters;
+  private final int intervals;
   private final double[] starts;
   private final double[] perInterval;
 
   /** By interval and then by link, so that the central intervals lie together in the cache. */
   private final double[] table;
 
-  /** With the posterior's centre and sd in each coordinate. */
-  Splines(Link[] links, Prior folded, double[] centre, double[] sd) {
+  private Splines(Link[] links, Prior folded, double[] starts, double[] lengths, int intervals) {
     this.links = links;
+    this.starts = starts;
+    this.intervals = intervals;
     prior = folded.family().logDensity();
     parameters = folded.parameters().stream().map(p -> Expressions.evaluate(p, Map.of())).toList();
-    starts = new double[links.length];
-    perInterval = new double[links.length];
-    table = new double[links.length * INTERVALS * ENTRIES];
+    perInterval = Arrays.stream(lengths).map(length -> 1 / length).toArray();
+    table = new double[links.length * intervals * ENTRIES];
     for (int i = 0; i < links.length; i++) {
-      double interval = Math.min(LONGEST, sd[i]);
-      if (links[i].shape() != Link.Shape.LINE) {
-        interval = Math.min(interval, LONGEST_BENT / links[i].stretch());
-      }
-      starts[i] = centre[i] - interval * INTERVALS / 2;
-      perInterval[i] = 1 / interval;
+      double interval = lengths[i];
       Exact from = exact(i, starts[i]);
-      for (int k = 0; k < INTERVALS; k++) {
+      for (int k = 0; k < intervals; k++) {
         Exact to = exact(i, starts[i] + (k + 1) * interval);
         double[] x = hermite(to.x - from.x, from.slope * interval, to.slope * interval);
         double[] log =
@@ -60,6 +57,26 @@ final class Splines implements Curves {
     }
   }
 
+  /** With the posterior's centre and sd in each coordinate. */
+  static Splines about(Link[] links, Prior folded, double[] centre, double[] sd) {
+    double[] starts = new double[links.length];
+    double[] lengths = new double[links.length];
+    for (int i = 0; i < links.length; i++) {
+      lengths[i] = Math.min(LONGEST, sd[i]);
+      if (links[i].shape() != Link.Shape.LINE) {
+        lengths[i] = Math.min(lengths[i], LONGEST_BENT / links[i].stretch());
+      }
+      starts[i] = centre[i] - lengths[i] * INTERVALS / 2;
+    }
+    return new Splines(links, folded, starts, lengths, INTERVALS);
+  }
+
+  /** One link for any number of elements. */
+  static Splines shared(Link link, double start, double length, int intervals) {
+    return new Splines(
+        new Link[] {link}, Focus.NO_PRIOR, new double[] {start}, new double[] {length}, intervals);
+  }
+
   /** The coefficients of t, t² and t³ in the cubic on [0, 1] with this rise and these slopes. */
   private static double[] hermite(double rise, double first, double last) {
     double cubic = first + last - 2 * rise;
@@ -68,23 +85,25 @@ final class Splines implements Curves {
 
   @Override
   public void at(double[] u, double[] x, double[] slopes, double[] bends) {
-    for (int i = 0; i < links.length; i++) {
-      double place = (u[i] - starts[i]) * perInterval[i];
+    int stride = links.length == 1 ? 0 : 1;
+    for (int i = 0; i < slopes.length; i++) {
+      int link = i * stride;
+      double place = (u[i] - starts[link]) * perInterval[link];
       double value = 0;
       double slope = 0;
       double bend = Double.NaN;
-      if (place >= 0 && place < INTERVALS) {
+      if (place >= 0 && place < intervals) {
         int interval = (int) place;
         double t = place - interval;
-        int at = (interval * links.length + i) * ENTRIES;
+        int at = (interval * links.length + link) * ENTRIES;
         double third = t * table[at + 3];
         double second = t * (table[at + 2] + third);
         value = table[at] + t * (table[at + 1] + second);
-        slope = (table[at + 1] + 2 * second + t * third) * perInterval[i];
+        slope = (table[at + 1] + 2 * second + t * third) * perInterval[link];
         bend = table[at + 4] + t * (table[at + 5] + t * table[at + 6]);
       }
       if (!Double.isFinite(bend)) {
-        Exact exact = exact(i, u[i]);
+        Exact exact = exact(link, u[i]);
         value = exact.x;
         slope = exact.slope;
         bend = exact.bend;

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
@@ -77,12 +78,31 @@ public record Tuning(
     return new Tuning(newTypical, spread, others, Map.of(), centred, straight);
   }
 
-  public Tuning recentred(Map<String, double[]> newTypical, Map<String, double[]> newPull) {
-    return new Tuning(newTypical, spread, dataSd, newPull, centred, straight);
+  public Tuning recentred(
+      Map<String, double[]> newTypical,
+      Map<String, double[]> newDataSd,
+      Map<String, double[]> newPull) {
+    return new Tuning(newTypical, spread, newDataSd, newPull, centred, straight);
   }
 
   public Tuning straightened() {
     return new Tuning(typical, spread, dataSd, pull, centred, true);
+  }
+
+  /** The share of an element's precision that comes from a prior with this sd. */
+  double priorShare(Variable variable, int element, double sd) {
+    return 1 / (1 + lookUp(pull, variable, element, 0) * sd * sd);
+  }
+
+  /** Sets one element, and leaves any that were not known as NaN. */
+  public static void put(
+      Map<String, double[]> values, Variable variable, int element, double value) {
+    values
+            .computeIfAbsent(
+                variable.name(),
+                name -> DoubleStream.generate(() -> Double.NaN).limit(variable.size()).toArray())[
+            element] =
+        value;
   }
 
   public static double lookUp(

@@ -3,7 +3,7 @@ package org.backwind.model.distribution;
 import java.util.Arrays;
 import org.apache.commons.numbers.gamma.Digamma;
 import org.apache.commons.numbers.gamma.GammaRatio;
-import org.apache.commons.numbers.gamma.LogGamma;
+import org.apache.commons.numbers.gamma.RegularizedGamma;
 
 /**
  * Each family's log density at {@code a} = (x, parameters…), with its partials written to {@code
@@ -12,7 +12,12 @@ import org.apache.commons.numbers.gamma.LogGamma;
 @SuppressWarnings("UnusedVariable") // The element is part of ScalarFunction's signature.
 final class LogDensities {
   private static final double LOG_PI = Math.log(Math.PI);
-  private static final Memo LOG_GAMMA = new Memo(LogGamma::value, Digamma::value);
+
+  /** a log a − a − log Γ(a), from a density so that it keeps its digits for large a. */
+  private static final Memo GAMMA_NORMALISER =
+      new Memo(
+          a -> Math.log(a * RegularizedGamma.P.derivative(a, a)),
+          a -> Math.log(a) - Digamma.value(a));
 
   /** log(Γ((ν + 1)/2) / (Γ(ν/2)·√(νπ))), as a ratio so that it keeps its digits for large ν. */
   private static final Memo STUDENT_NORMALISER =
@@ -79,13 +84,10 @@ final class LogDensities {
     if (!positive(x) || !positive(shape) || !positive(rate)) {
       return impossible(d);
     }
-    Memo.Entry logGamma = LOG_GAMMA.at(shape);
-    double logX = Math.log(x);
-    double logZ = logX + Math.log(rate);
+    double logDensity = ofLogGamma(shape, x, rate / shape, d, 1);
     d[0] = (shape - 1) / x - rate;
-    d[1] = logZ - logGamma.slope();
     d[2] = shape / rate - x;
-    return shape * logZ - rate * x - logX - logGamma.value();
+    return logDensity - Math.log(x);
   }
 
   static double inverseGamma(int element, double[] a, double[] d) {
@@ -95,13 +97,10 @@ final class LogDensities {
     if (!positive(x) || !positive(shape) || !positive(scale)) {
       return impossible(d);
     }
-    Memo.Entry logGamma = LOG_GAMMA.at(shape);
-    double logX = Math.log(x);
-    double logZ = Math.log(scale) - logX;
+    double logDensity = ofLogGamma(shape, 1 / x, scale / shape, d, 1);
     d[0] = (scale / x - shape - 1) / x;
-    d[1] = logZ - logGamma.slope();
     d[2] = shape / scale - 1 / x;
-    return shape * logZ - scale / x - logX - logGamma.value();
+    return logDensity - Math.log(x);
   }
 
   static double beta(int element, double[] a, double[] d) {
@@ -109,15 +108,28 @@ final class LogDensities {
     if (!(x > 0 && x < 1 && positive(a[1]) && positive(a[2]))) {
       return impossible(d);
     }
-    Memo.Entry first = LOG_GAMMA.at(a[1]);
-    Memo.Entry second = LOG_GAMMA.at(a[2]);
-    Memo.Entry both = LOG_GAMMA.at(a[1] + a[2]);
-    double logX = Math.log(x);
-    double logRest = Math.log1p(-x);
+    double count = a[1] + a[2];
+    Memo.Entry both = GAMMA_NORMALISER.at(count);
+    double logDensity =
+        ofLogGamma(a[1], x, count / a[1], d, 1) + ofLogGamma(a[2], 1 - x, count / a[2], d, 2);
     d[0] = (a[1] - 1) / x - (a[2] - 1) / (1 - x);
-    d[1] = logX + both.slope() - first.slope();
-    d[2] = logRest + both.slope() - second.slope();
-    return (a[1] - 1) * logX + (a[2] - 1) * logRest + both.value() - first.value() - second.value();
+    d[1] -= both.slope();
+    d[2] -= both.slope();
+    return logDensity - both.value() - Math.log(x * (1 - x));
+  }
+
+  /**
+   * The log density of log x, for a gamma x with the mean 1/{@code perMean}. The textbook's terms
+   * would cancel for a large shape, and leave a rounding error that a chain could jump into.
+   *
+   * @param at where in {@code d} to write the partial by the shape, at a fixed rate
+   */
+  private static double ofLogGamma(double shape, double x, double perMean, double[] d, int at) {
+    Memo.Entry normaliser = GAMMA_NORMALISER.at(shape);
+    double ratio = x * perMean;
+    double log = ratio >= Double.MIN_NORMAL ? Math.log(ratio) : Math.log(x) + Math.log(perMean);
+    d[at] = log + normaliser.slope();
+    return shape * (log - (ratio - 1)) + normaliser.value();
   }
 
   static double studentT(int element, double[] a, double[] d) {

@@ -64,8 +64,15 @@ public final class Gather extends Expression {
           for (int lane = 0; source != null && lane < source.length; lane++) {
             double[] adjoint = slots.adjoint()[lane];
             double[] into = source[lane];
-            for (int k = 0; k < run.length; k++) {
-              into[run.from + k] += adjoint[run.to + k];
+            if (run.from == run.to) {
+              // The JIT vectorises a loop only if its arrays have the same index.
+              for (int k = run.to; k < run.to + run.length; k++) {
+                into[k] += adjoint[k];
+              }
+            } else {
+              for (int k = 0; k < run.length; k++) {
+                into[run.from + k] += adjoint[run.to + k];
+              }
             }
           }
         }

@@ -33,6 +33,11 @@ final class OperatorSweep implements Step {
   @Override
   public void backward() {
     for (int lane = 0; lane < slots.lanes(); lane++) {
+      if (operator == Operator.ADD || operator == Operator.SUBTRACT) {
+        slots.addAdjoint(0, lane, 1, slots.adjoint()[lane]);
+        slots.addAdjoint(1, lane, operator == Operator.ADD ? 1 : -1, slots.adjoint()[lane]);
+        continue;
+      }
       enter(lane);
       for (int k = 0; k < x.length; k++) {
         if (slots.argument(k).differentiated()) {

@@ -53,21 +53,17 @@ public final class Slots {
   }
 
   /** Adds to an argument's adjoint, if it has one, summing if its single value was repeated. */
-  public void addAdjoint(int position, int lane, double[] terms) {
+  public void addAdjoint(int position, int lane, double factor, double[] terms) {
     double[][] into = arguments[position].adjoint;
     if (into != null && into[lane].length == terms.length) {
-      Vectors.addScaled(1, terms, into[lane]);
+      Vectors.addScaled(factor, terms, into[lane]);
     } else if (into != null) {
-      double sum = 0;
-      for (double term : terms) {
-        sum += term;
-      }
-      into[lane][0] += sum;
+      into[lane][0] += factor * Vectors.sum(terms);
     }
   }
 
   /** Adds adjoint × partial to an argument's adjoint, in the same way. */
-  public void passBack(int position, int lane, double[] partial) {
+  void passBack(int position, int lane, double[] partial) {
     double[] from = adjoint()[lane];
     double[] into = arguments[position].adjoint()[lane];
     // The branch that where() did not take may hold NaN, and must not leak it.

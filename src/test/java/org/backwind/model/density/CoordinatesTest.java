@@ -99,7 +99,8 @@ class CoordinatesTest {
                         .formatted(SIZE, prior))
                 .model());
     Map<String, double[]> dataSd = Map.of("x", new double[] {0.05, 1, 10, Double.NaN});
-    Map<String, double[]> pull = Map.of("x", new double[] {5, 1, 0.1, 0});
+    Map<String, double[]> pull =
+        Map.of("x", new double[] {5, 1, 0.1, 0}, "level", new double[] {4});
     return new JointDensity(
         space, null, new Tuning(Map.of(), Map.of(), dataSd, pull, Set.of(), false));
   }
