@@ -56,8 +56,13 @@ final class Centring {
     pull.forEach(
         (name, scale) -> {
           int first = density.space().continuous().offset(name);
+          double[] own =
+              density
+                  .space()
+                  .conditionalPrecisions(density.space().model().variable(name), typical);
           Arrays.setAll(
-              scale, i -> Math.max(0, precisions[first + i] - OWN_PRIOR) / scale[i] / scale[i]);
+              scale,
+              i -> Math.max(0, precisions[first + i] / own[i] - OWN_PRIOR) / scale[i] / scale[i]);
         });
     return density.retuned(tuning.recentred(typical, dataSd(density, points), pull));
   }

@@ -41,9 +41,10 @@ final class Following {
   private static final double FARTHEST_LOG = 700;
 
   private final Variable variable;
+  private final @Nullable PriorCorrelation correlation;
   private final double[] lower;
   private final boolean logs;
-  private final boolean rough;
+  private final @Nullable Focus focus;
   private final Expression mean;
   private final Expression sd;
 
@@ -54,13 +55,15 @@ final class Following {
 
   private Following(
       Variable variable,
+      @Nullable PriorCorrelation correlation,
       double[] lower,
       List<Expression> shape,
       Map<String, double[]> parents,
-      boolean rough) {
+      @Nullable Focus focus) {
     this.variable = variable;
     this.lower = lower;
-    this.rough = rough;
+    this.correlation = correlation;
+    this.focus = focus;
     logs = Double.isFinite(lower[0]);
     mean = shape.get(0);
     sd = shape.get(1);
@@ -72,21 +75,22 @@ final class Following {
    * Null unless the prior has a location and a scale, and the variable has no bounds or a fixed
    * lower one.
    *
-   * @param rough whether only gradients are wanted
+   * @param focus null unless only gradients are wanted
    */
   static @Nullable Following parameters(
       Variable variable,
+      @Nullable PriorCorrelation correlation,
       double[] lower,
       double[] upper,
       Map<String, double[]> parents,
-      boolean rough) {
+      @Nullable Focus focus) {
     boolean logs = Arrays.stream(lower).allMatch(Double::isFinite);
     boolean line = Arrays.stream(lower).noneMatch(Double::isFinite);
     List<Expression> shape = locationAndScale(variable.prior(), logs ? constant(lower) : null);
     if (shape.isEmpty() || !(logs || line) || Arrays.stream(upper).anyMatch(Double::isFinite)) {
       return null;
     }
-    Following following = new Following(variable, lower, shape, parents, rough);
+    Following following = new Following(variable, correlation, lower, shape, parents, focus);
     boolean valid =
         Arrays.stream(following.scale).allMatch(own -> own > 0)
             && Arrays.stream(following.location).allMatch(Double::isFinite);
@@ -101,9 +105,14 @@ final class Following {
     Link[] toY = logs ? Arrays.stream(links).map(Link::logged).toArray(Link[]::new) : links;
     boolean lognormal = variable.prior().family() == Family.LOGNORMAL;
     boolean shaped = variable.prior().family() == Family.GAMMA && !(sd instanceof Constant);
+    boolean still = mean instanceof Constant && sd instanceof Constant;
+    boolean rough = focus != null;
     Move before =
-        lognormal || shaped ? move(toY, shaped ? constant(location) : mean, sd, tuning) : null;
-    Move after = lognormal ? null : move(null, mean, shaped ? constant(scale) : sd, tuning);
+        (lognormal && !still) || shaped
+            ? move(toY, shaped ? constant(location) : mean, sd, tuning)
+            : null;
+    Move after =
+        lognormal || still ? null : move(null, mean, shaped ? constant(scale) : sd, tuning);
     List<Expression> terms = new ArrayList<>();
     Expression u = Coordinates.reference(variable);
     Coordinates linked = centred.apply(before == null ? u : before.apply(u, rough, terms), toY);
@@ -115,7 +124,7 @@ final class Following {
     Expression input = linked.inverseAt(variable, after == null ? given : after.undo(given));
     Expression inverse = before == null ? input : before.undo(input);
     return new Coordinates(
-        value(y), Expressions.concatenate(terms), normal(), false, toY, inverse, sd);
+        value(y), Expressions.concatenate(terms), normal(), false, toY, inverse, still ? null : sd);
   }
 
   /**
@@ -140,7 +149,7 @@ final class Following {
   }
 
   private Expression value(Expression y) {
-    Expression height = logs ? new Exponentiated(y, location, rough) : y;
+    Expression height = logs ? new Exponentiated(y, location, focus != null) : y;
     return logs && Arrays.stream(lower).anyMatch(bound -> bound != 0)
         ? add(height, constant(lower))
         : height;
@@ -149,23 +158,16 @@ final class Following {
   /** Whether y is normal, so that its density needs no log for each element. */
   private boolean normal() {
     Prior prior = variable.prior();
-    return prior.correlation() == null
-        && !prior.truncated()
+    return !prior.truncated()
         && (prior.family() == Family.NORMAL || prior.family() == Family.LOGNORMAL)
         && Arrays.stream(lower).allMatch(bound -> bound == prior.family().supportLower());
   }
 
   /** Up to a constant. */
   private Expression normalDensity(Expression y) {
-    Expression gap = subtract(y, mean);
-    Expression exponent =
-        sd.size() == 1
-            ? divide(PriorDensity.standardNormal(gap), multiply(sd, sd))
-            : PriorDensity.standardNormal(divide(gap, sd));
     Expression density =
-        subtract(
-            exponent, multiply(Expressions.sum(log(sd)), constant(y.size() / (double) sd.size())));
-    if (!logs || rough) {
+        PriorDensity.normal(y, variable.prior(), correlation, focus != null && focus.rounds());
+    if (!logs || focus != null) {
       return density;
     }
     Expression farthest = Expressions.reduce(Reduction.Kind.MAX, apply(Operator.ABS, y));

@@ -189,9 +189,9 @@ final class Parameterisation {
       return centred(variable, links, true);
     }
     Following following =
-        prior.parents().isEmpty() || (correlation != null && !bounded)
+        prior.parents().isEmpty() && (bounded || prior.family() != Family.LOGNORMAL)
             ? null
-            : Following.parameters(variable, lower, upper, typical, focus != null);
+            : Following.parameters(variable, correlation, lower, upper, typical, focus);
     return following != null
         ? following.coordinates(links, (input, own) -> centred(variable, input, own, false), tuning)
         : centred(variable, links, false);

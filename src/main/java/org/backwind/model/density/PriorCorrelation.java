@@ -4,6 +4,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Matrix;
@@ -37,6 +39,7 @@ final class PriorCorrelation {
   private final List<Correlation.Kernel> inferred;
   private final KnownRoot root;
   private final KnownRoot inverseRoot;
+  private final Supplier<double[]> knownPrecisions = Workspace.lazy(() -> precisionsAt(Map.of()));
 
   PriorCorrelation(Correlation correlation) {
     this.correlation = correlation;
@@ -70,13 +73,30 @@ final class PriorCorrelation {
                     }));
   }
 
-  /** Whether every element keeps a fair share of its sd given those before it. */
-  boolean invertible(Map<String, double[]> parents) {
-    return correlation.factors().stream()
-        .filter(factor -> !(factor instanceof Correlation.Identity))
-        .flatMapToDouble(
-            factor -> Arrays.stream(Workspace.scoped(() -> cholesky(factor, parents).diagonal())))
-        .allMatch(sd -> sd > 0.02);
+  /** The diagonal of K⁻¹: each element's precision given all the others, in units of its own. */
+  double[] precisions(Map<String, double[]> parents) {
+    return inferred.isEmpty() ? knownPrecisions.get() : precisionsAt(parents);
+  }
+
+  private double[] precisionsAt(Map<String, double[]> parents) {
+    double[] product = {1};
+    for (Correlation.Factor factor : correlation.factors()) {
+      double[] own =
+          factor instanceof Correlation.Identity
+              ? DoubleStream.generate(() -> 1).limit(factor.size()).toArray()
+              : Workspace.scoped(
+                  () -> {
+                    Matrix matrix = cholesky(factor, parents);
+                    Cholesky.invertProduct(matrix);
+                    return matrix.diagonal();
+                  });
+      product = Arrays.stream(product).flatMap(p -> Arrays.stream(own).map(q -> p * q)).toArray();
+    }
+    return product;
+  }
+
+  boolean known() {
+    return inferred.isEmpty();
   }
 
   /**
@@ -93,8 +113,8 @@ final class PriorCorrelation {
   }
 
   /** −½ |S⁻¹·z|² − log det S, up to a constant. */
-  Expression logDensity(Expression z) {
-    Expression noise = new Known(inverseRoot, false, z);
+  Expression logDensity(Expression z, boolean rough) {
+    Expression noise = new Known(inverseRoot, rough, z);
     Expression logVolume = Expressions.constant(0);
     for (Correlation.Kernel kernel : inferred) {
       Expression both = new Inferred(kernel, true, List.of(noise, kernel.length()));

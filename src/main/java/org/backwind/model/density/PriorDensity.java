@@ -23,7 +23,7 @@ final class PriorDensity {
     Expression x = variable.reference();
     List<Expression> terms = new ArrayList<>();
     if (correlation != null) {
-      terms.addAll(correlated(variable, correlation));
+      terms.add(correlated(variable, correlation));
     } else if (prior.family() != Family.FLAT) {
       terms.add(of(prior.family(), x, prior.parameters()));
     }
@@ -55,18 +55,34 @@ final class PriorDensity {
     return Expressions.apply(family.logDensity(), arguments.toArray(Expression[]::new));
   }
 
-  private static List<Expression> correlated(Variable variable, PriorCorrelation correlation) {
+  private static Expression correlated(Variable variable, PriorCorrelation correlation) {
     Prior prior = variable.prior();
     boolean logs = prior.family() == Family.LOGNORMAL;
     Expression y =
         logs ? Expressions.apply(Operator.LOG, variable.reference()) : variable.reference();
-    Expression sd = Expressions.repeat(prior.parameters().get(1), variable.size());
-    Expression standard =
-        Expressions.divide(Expressions.subtract(y, prior.parameters().get(0)), sd);
-    Expression logSlope = Expressions.apply(Operator.LOG, sd);
-    return List.of(
-        correlation.logDensity(standard),
-        Expressions.apply(Operator.NEGATE, logs ? Expressions.add(logSlope, y) : logSlope));
+    Expression density = normal(y, prior, correlation, false);
+    return logs ? Expressions.subtract(density, Expressions.sum(y)) : density;
+  }
+
+  /**
+   * Of a normal variable, or of a lognormal one's log, up to a constant.
+   *
+   * @param rounded whether the correlation may be
+   */
+  static Expression normal(
+      Expression y, Prior prior, @Nullable PriorCorrelation correlation, boolean rounded) {
+    Expression gap = Expressions.subtract(y, prior.parameters().get(0));
+    Expression sd = prior.parameters().get(1);
+    Expression density;
+    if (correlation == null && sd.size() == 1) {
+      density = Expressions.divide(standardNormal(gap), Expressions.multiply(sd, sd));
+    } else {
+      Expression z = Expressions.multiply(gap, Expressions.divide(Expressions.constant(1), sd));
+      density = correlation == null ? standardNormal(z) : correlation.logDensity(z, rounded);
+    }
+    Expression logSd = Expressions.sum(Expressions.apply(Operator.LOG, sd));
+    Expression repeats = Expressions.constant(y.size() / (double) sd.size());
+    return Expressions.subtract(density, Expressions.multiply(logSd, repeats));
   }
 
   static Expression standardNormal(Expression z) {

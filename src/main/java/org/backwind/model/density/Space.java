@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
@@ -149,6 +150,14 @@ public final class Space {
 
   @Nullable PriorCorrelation correlation(Variable variable) {
     return correlations.get(variable.name());
+  }
+
+  /** Each element's precision under its prior given the others, over that without them. */
+  public double[] conditionalPrecisions(Variable variable, Map<String, double[]> parents) {
+    PriorCorrelation correlation = correlation(variable);
+    return correlation == null
+        ? DoubleStream.generate(() -> 1).limit(variable.size()).toArray()
+        : correlation.precisions(parents);
   }
 
   Conditioning conditioning() {

@@ -1,5 +1,6 @@
 package org.backwind.model.density;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -36,6 +37,14 @@ public record Tuning(
   /** A larger correlated variable keeps its noise as coordinates, which a low-rank metric needs. */
   private static final int MOST_CENTRED = 1000;
 
+  /**
+   * Limits on a correlated element's precision given the others. Past the first, the links bend the
+   * prior more than they straighten the data.
+   */
+  private static final double SUPPLE = 500;
+
+  private static final double INVERTIBLE = 1e4;
+
   public static Tuning of(
       Space space,
       Map<String, double[]> typical,
@@ -45,22 +54,37 @@ public record Tuning(
     for (Variable variable : space.model().variables()) {
       PriorCorrelation correlation = space.correlation(variable);
       if (correlation != null
-          && dataDominate(variable, typical, dataSd)
-          && correlation.invertible(typical)) {
+          && variable.size() <= MOST_CENTRED
+          && suitsCentring(variable, correlation, typical, dataSd)) {
         centred.add(variable.name());
       }
     }
     return new Tuning(typical, spread, dataSd, Map.of(), centred, false);
   }
 
-  /** For a normal with known parameters, its values and its noise are equally good coordinates. */
+  /**
+   * In a lognormal's noise, the sums that the data constrain are curved. For a normal, its values
+   * and its noise are equally good coordinates unless they make a funnel.
+   */
+  private static boolean suitsCentring(
+      Variable variable,
+      PriorCorrelation correlation,
+      Map<String, double[]> typical,
+      Map<String, double[]> dataSd) {
+    boolean logs = variable.prior().family() == Family.LOGNORMAL;
+    if (!logs && variable.prior().parents().isEmpty()) {
+      return false;
+    }
+    double stiffest = Arrays.stream(correlation.precisions(typical)).max().orElseThrow();
+    boolean seen = dataSd.containsKey(variable.name());
+    return (logs && seen && correlation.known() && stiffest < SUPPLE)
+        || (stiffest < INVERTIBLE && dataDominate(variable, typical, dataSd));
+  }
+
   private static boolean dataDominate(
       Variable variable, Map<String, double[]> typical, Map<String, double[]> dataSd) {
     Prior prior = variable.prior();
     boolean logs = prior.family() == Family.LOGNORMAL;
-    if (variable.size() > MOST_CENTRED || (!logs && prior.parents().isEmpty())) {
-      return false;
-    }
     double[] sd =
         Expressions.evaluate(
             Expressions.repeat(prior.parameters().get(1), variable.size()), typical);

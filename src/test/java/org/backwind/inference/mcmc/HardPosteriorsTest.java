@@ -96,6 +96,52 @@ class HardPosteriorsTest {
         .hasMean("far", Vectors.dot(tails, weights) / mass);
   }
 
+  /**
+   * One row sees the sum of many fluxes, which ties their level to their spread. The reference
+   * weighs draws from the prior by the likelihood.
+   */
+  @ParameterizedTest
+  @ValueSource(doubles = {0, 0.6})
+  void infersTheLevelAndSpreadOfFluxesFromTheirSum(double correlation) {
+    int n = 30;
+    Random random = new Random(5);
+    double[] sums = new double[4];
+    for (int draw = 0; draw < 500_000; draw++) {
+      double level = random.nextGaussian();
+      double spread = Math.abs(random.nextGaussian());
+      double z = random.nextGaussian();
+      double sum = 0;
+      for (int i = 0; i < n; i++) {
+        sum += Math.exp(level + spread * z);
+        z = correlation * z + Math.sqrt(1 - correlation * correlation) * random.nextGaussian();
+      }
+      double[] terms = {1, level, spread, spread < 0.1 ? 1 : 0};
+      Vectors.addScaled(normal(40, sum, 3), terms, sums);
+    }
+    String matrix =
+        IntStream.range(0, n)
+            .mapToObj(
+                i ->
+                    IntStream.range(0, n)
+                        .mapToObj(j -> Math.pow(correlation, Math.abs(i - j)))
+                        .toList())
+            .toList()
+            .toString();
+    Sampled.of(
+            """
+            {priors: {level: {distribution: 'normal', mean: 0, sd: 1},
+                      spread: {distribution: 'normal', mean: 0, sd: 1, lower: 0},
+                      x: {distribution: 'lognormal', logMean: 'level', logSd: 'spread' %s}},
+             sensitivity: {x: [%s]}, observations: {values: [40], sd: 3},
+             quantities: {neck: 'spread < 0.1'}}"""
+                .formatted(
+                    correlation == 0 ? "" : ", correlation: [{matrix: " + matrix + "}]",
+                    Collections.nCopies(n, 1)))
+        .hasMean("level", sums[1] / sums[0])
+        .hasMean("spread", sums[2] / sums[0])
+        .hasMean("neck", sums[3] / sums[0]);
+  }
+
   /** A likelihood's mean over a standard normal. */
   private static double averaged(DoubleUnaryOperator likelihood) {
     return expectation(likelihood, z -> normal(z, 0, 1), -9, 9);

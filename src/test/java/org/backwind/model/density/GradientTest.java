@@ -160,6 +160,7 @@ class GradientTest {
                               "'normal', mean: 1, sd: 1, lower: 0",
                               "'lognormal', mean: 'shape', sd: '3 * spread'",
                               "'lognormal', mean: 1, sd: 1, " + LONE,
+                              "'lognormal', logMean: 'shape / 9', logSd: 'spread', " + LONE,
                               "'exponential', mean: 'spread'"),
                           job.oneOf(
                               "'flat'",

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import org.apache.commons.numbers.gamma.LogGamma;
 import org.backwind.model.expression.ScalarFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,6 +92,27 @@ class FamilyTest {
     if (family.supportLower() == 0) {
       assertThat(value(family.logDensity(), join(p, -1))).isEqualTo(NEGATIVE_INFINITY);
     }
+  }
+
+  /** With a huge shape each is a normal, whose density at its mean is 1 / (sd √(2π)). */
+  @Test
+  void densitiesKeepTheirDigitsAtAHugeShape() {
+    for (double shape : new double[] {1e14, 1e40}) {
+      double peak = 0.5 * Math.log(shape / (2 * Math.PI));
+      double[] at = {1, shape, shape};
+      assertThat(value(Family.GAMMA.logDensity(), at)).isCloseTo(peak, within(1e-9));
+      assertThat(value(Family.INVERSE_GAMMA.logDensity(), at)).isCloseTo(peak, within(1e-9));
+      assertThat(value(Family.BETA.logDensity(), new double[] {0.5, shape, shape}))
+          .isCloseTo(peak + 0.5 * Math.log(8), within(1e-9));
+    }
+  }
+
+  @Test
+  void aGammaOfSlightShapeHasADensityAtTheLeastDouble() {
+    double logX = Math.log(Double.MIN_VALUE);
+    double expected = 0.001 * (logX + Math.log(1e-9)) - logX - LogGamma.value(0.001);
+    assertThat(value(Family.GAMMA.logDensity(), new double[] {Double.MIN_VALUE, 0.001, 1e-9}))
+        .isCloseTo(expected, within(1e-9));
   }
 
   @Test
