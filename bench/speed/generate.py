@@ -68,6 +68,12 @@ def _correlated(places: Any) -> Job:
     return {"flux": {"distribution": "lognormal", "mean": 1, "sd": 1, "correlation": correlation}}
 
 
+def _correlated_pooled(places: Any) -> Job:
+    priors = _pooled(places)
+    priors["flux"]["correlation"] = _correlated(places)["flux"]["correlation"]
+    return priors
+
+
 def network(
     rng: Generator,
     folder: Path,
@@ -214,6 +220,9 @@ MAKERS: dict[str, Callable[[Generator, Path], Job]] = {
     "towers-200x400-pooled": partial(network, rows=200, regions=400, other_priors=_pooled),
     "towers-600x1500-correlated": partial(
         network, rows=600, regions=1500, other_priors=_correlated
+    ),
+    "towers-400x250-correlated-pooled": partial(
+        network, rows=400, regions=250, other_priors=_correlated_pooled
     ),
     "towers-2000x200": partial(network, rows=2000, regions=200),
     "towers-1000x2000": partial(network, rows=1000, regions=2000),

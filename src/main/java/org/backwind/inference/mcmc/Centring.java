@@ -1,7 +1,6 @@
 package org.backwind.inference.mcmc;
 
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,12 +15,6 @@ import org.backwind.model.distribution.Family;
 
 /** Tunes how far each variable's coordinates follow its parents, to where the posterior lies. */
 final class Centring {
-  /**
-   * A coordinate that follows fully has the precision pull · σ², plus up to about this from its
-   * prior.
-   */
-  private static final double OWN_PRIOR = 1.3;
-
   /** A parent is pressed against a bound within so many of its sds. */
   private static final double PRESSED = 3;
 
@@ -47,23 +40,10 @@ final class Centring {
               typical.put(name, medians);
             });
     Tuning tuning = density.tuning();
-    Map<String, double[]> pull = density.noiseScales(typical);
-    JointDensity following = density.retuned(tuning.loosened(typical, pull.keySet()));
+    Map<String, double[]> scales = density.noiseScales(typical);
+    JointDensity following = density.retuned(tuning.loosened(typical, scales.keySet()));
     double[] centre = following.locate(typical, positions.get(0));
-    double[] precisions =
-        Workspace.scoped(
-            () -> new Curvature(following).at(List.of(centre), new BitSet()).precisions());
-    pull.forEach(
-        (name, scale) -> {
-          int first = density.space().continuous().offset(name);
-          double[] own =
-              density
-                  .space()
-                  .conditionalPrecisions(density.space().model().variable(name), typical);
-          Arrays.setAll(
-              scale,
-              i -> Math.max(0, precisions[first + i] / own[i] - OWN_PRIOR) / scale[i] / scale[i]);
-        });
+    Map<String, double[]> pull = Workspace.scoped(() -> Pulls.at(following, centre, scales));
     return density.retuned(tuning.recentred(typical, dataSd(density, points), pull));
   }
 

@@ -40,7 +40,8 @@ final class Curvature {
   /** The finite difference, in conditional sds. */
   private static final double STEP = 1e-4;
 
-  private static final double HELD = 1e12;
+  /** What the precision of a held coordinate is multiplied by. */
+  static final double HELD = 1e12;
 
   private final JointDensity density;
   private final int n;
@@ -56,7 +57,9 @@ final class Curvature {
     Arrays.fill(steps, STEP / 100);
     probe = new Probe(density, steps);
     separable = density.separable();
-    full = new FullCurvature(density, probe, Workspace.lazy(() -> new Probe(density, steps)));
+    full =
+        new FullCurvature(
+            density, separable, probe, Workspace.lazy(() -> new Probe(density, steps)));
   }
 
   /** Whether the metric may be dense, which takes the more memory. */
@@ -92,14 +95,9 @@ final class Curvature {
   Metric exactlyAt(double[] point, BitSet held) {
     Likelihood likelihood = density.likelihood();
     if (likelihood != null && dense()) {
-      likelihood.renewInformation(meanInputs(List.of(point)));
+      likelihood.renewInformation(probe.meanInputs(List.of(point)));
     }
     return at(List.of(point), held);
-  }
-
-  /** The mean of the likelihood's inputs over some points. */
-  double[] meanInputs(List<double[]> points) {
-    return Vectors.mean(probe.inputs(points));
   }
 
   private int rows() {
@@ -136,7 +134,7 @@ final class Curvature {
     if (likelihood == null) {
       return Matrix.zeros(1, n);
     }
-    Matrix rows = FisherRoot.at(likelihood, meanInputs(points)).stacked(rank(rows()));
+    Matrix rows = FisherRoot.at(likelihood, probe.meanInputs(points)).stacked(rank(rows()));
     Matrix pulled = Matrix.zeros(rows.rows(), n);
     probe.pullBack(full.standIns(points, 1).get(0), rows, pulled);
     return pulled;

@@ -43,14 +43,14 @@ final class FullCurvature {
   private final int[] owner;
 
   /**
+   * @param apart the separable coordinates
    * @param spare a probe for a second thread
    */
-  FullCurvature(JointDensity density, Probe probe, Supplier<Probe> spare) {
+  FullCurvature(JointDensity density, BitSet apart, Probe probe, Supplier<Probe> spare) {
     this.density = density;
     this.probe = probe;
     this.spare = spare;
     n = density.dimension();
-    BitSet apart = density.separable();
     separable = apart.stream().toArray();
     coupled = IntStream.range(0, n).filter(i -> !apart.get(i)).toArray();
     Likelihood likelihood = density.likelihood();

@@ -47,8 +47,8 @@ final class Funnels {
         || likelihood.rows() > Math.min(ROWS_PER_COORDINATE * density.dimension(), MOST_ROWS)) {
       return null;
     }
-    Probe probe = new Probe(density, new double[density.dimension()]);
-    double[] inputs = Vectors.mean(probe.inputs(points));
+    Probe probe = new Probe(density);
+    double[] inputs = probe.meanInputs(points);
     List<ErrorScale> scales = ErrorScale.of(density, likelihood, inputs);
     double[] mobility = trace.mobility();
     if (scales.stream().noneMatch(scale -> used || mobility[scale.coordinate()] < MOBILE)) {

@@ -62,8 +62,7 @@ final class Identifiability {
   private static int[] undetermined(
       JointDensity density, Likelihood likelihood, double[] position, int[] open) {
     Matrix information =
-        FisherRoot.at(likelihood, new Curvature(density).meanInputs(List.of(position)))
-            .information();
+        FisherRoot.at(likelihood, new Probe(density).meanInputs(List.of(position))).information();
     int[] owners = likelihood.owners(density.space().continuous());
     Matrix selector = Matrix.zeros(open.length, owners.length);
     for (int j = 0; j < owners.length; j++) {

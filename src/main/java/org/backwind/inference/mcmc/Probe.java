@@ -45,6 +45,15 @@ final class Probe {
     this.steps = steps;
   }
 
+  /** One that takes no steps. */
+  Probe(JointDensity density) {
+    this(density, new double[density.dimension()]);
+  }
+
+  double[] meanInputs(List<double[]> points) {
+    return Vectors.mean(inputs(points));
+  }
+
   /** The likelihood's inputs at each point, in its likeliest discrete state. */
   List<double[]> inputs(List<double[]> points) {
     List<double[]> inputs = new ArrayList<>();

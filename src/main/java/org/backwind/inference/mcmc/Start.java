@@ -26,6 +26,9 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
 
   private static final int MOST_CENTRINGS = 12;
 
+  /** A step of the parents, in their priors' sds, that the chains can make up for. */
+  private static final double SETTLED = 0.1;
+
   /** The distance from a bound, in the data's sds, within which the posterior feels it. */
   private static final double PRESSED = 4;
 
@@ -34,7 +37,7 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
         new JointDensity(space, Likelihood.of(space.model()), Tuning.NONE).smoothed();
     int n = rough.dimension();
     double[] feasible = Feasibility.find(rough, random.source());
-    Mode first = new ModeSearch(rough, rough.parents(true), clock).climb(feasible, 2 + 0.05 * n);
+    Mode first = new ModeSearch(rough, rough.everyParent(), clock).climb(feasible, 2 + 0.05 * n);
     Identifiability.check(rough, first.position());
     JointDensity density = rough.retuned(tuning(rough, first));
     first.metric().close();
@@ -56,7 +59,7 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
       Vectors.scale(damping, step);
       Vectors.addScaled(1, step, position);
       last = Vectors.pick(step, parents);
-      if (Arrays.stream(last).allMatch(moved -> Math.abs(moved) < 0.05)) {
+      if (Arrays.stream(last).allMatch(moved -> Math.abs(moved) < SETTLED)) {
         break;
       }
     }
@@ -68,7 +71,7 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
   private static Tuning tuning(JointDensity density, Mode mode) {
     Layout layout = density.space().continuous();
     double[] variances = mode.metric().variances();
-    BitSet held = density.parents(true);
+    BitSet held = density.everyParent();
     Map<String, double[]> spread = new HashMap<>();
     for (Variable variable : layout.variables()) {
       int first = layout.offset(variable.name());
@@ -92,7 +95,7 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
     if (likelihood == null) {
       return dataSd;
     }
-    double[] inputs = new Curvature(density).meanInputs(List.of(mode.position()));
+    double[] inputs = new Probe(density).meanInputs(List.of(mode.position()));
     double[] precision = Workspace.scoped(() -> FisherRoot.precisions(likelihood, inputs));
     Layout layout = density.space().continuous();
     int[] owners = likelihood.owners(layout);

@@ -103,28 +103,51 @@ final class Following {
   Coordinates coordinates(
       Link[] links, BiFunction<Expression, Link[], Coordinates> centred, Tuning tuning) {
     Link[] toY = logs ? Arrays.stream(links).map(Link::logged).toArray(Link[]::new) : links;
+    Expression shift = commonShift(tuning);
+    Expression ownMean = shift == null ? mean : constant(location);
     boolean lognormal = variable.prior().family() == Family.LOGNORMAL;
     boolean shaped = variable.prior().family() == Family.GAMMA && !(sd instanceof Constant);
-    boolean still = mean instanceof Constant && sd instanceof Constant;
-    boolean rough = focus != null;
     Move before =
-        (lognormal && !still) || shaped
-            ? move(toY, shaped ? constant(location) : mean, sd, tuning)
-            : null;
+        move(
+            toY,
+            lognormal ? ownMean : constant(location),
+            lognormal || shaped ? sd : constant(scale),
+            tuning);
     Move after =
-        lognormal || still ? null : move(null, mean, shaped ? constant(scale) : sd, tuning);
+        move(
+            null,
+            lognormal ? constant(location) : ownMean,
+            lognormal || shaped ? constant(scale) : sd,
+            tuning);
     List<Expression> terms = new ArrayList<>();
     Expression u = Coordinates.reference(variable);
-    Coordinates linked = centred.apply(before == null ? u : before.apply(u, rough, terms), toY);
-    Expression y = after == null ? linked.value() : after.apply(linked.value(), rough, terms);
-    terms.add(linked.logDensity());
-    terms.add(normal() ? normalDensity(y) : logs ? Expressions.sum(y) : constant(0));
+    Coordinates linked = centred.apply(before.apply(u, focus != null, terms), toY);
+    Expression y = after.apply(linked.value(), focus != null, terms);
     Expression x = variable.reference();
     Expression given = logs ? log(subtract(x, constant(lower))) : x;
-    Expression input = linked.inverseAt(variable, after == null ? given : after.undo(given));
-    Expression inverse = before == null ? input : before.undo(input);
+    if (shift != null) {
+      y = add(y, shift);
+      given = subtract(given, shift);
+    }
+    terms.add(linked.logDensity());
+    terms.add(normal() ? normalDensity(y) : logs ? Expressions.sum(y) : constant(0));
+    Expression inverse = before.undo(linked.inverseAt(variable, after.undo(given)));
+    Expression noiseScale = mean instanceof Constant && sd instanceof Constant ? null : sd;
     return new Coordinates(
-        value(y), Expressions.concatenate(terms), normal(), false, toY, inverse, still ? null : sd);
+        value(y), Expressions.concatenate(terms), normal(), false, toY, inverse, noiseScale);
+  }
+
+  /**
+   * W (μ − μ₀) for correlated elements, which follow μ only as far as the data let them move all at
+   * once. Null for others, and if μ is known.
+   */
+  private @Nullable Expression commonShift(Tuning tuning) {
+    double[] pull = tuning.pull().get(Tuning.common(variable.name()));
+    if (pull == null || mean instanceof Constant) {
+      return null;
+    }
+    Expression gap = subtract(mean, constant(Arrays.copyOf(location, mean.size())));
+    return divide(gap, add(constant(1), multiply(constant(pull), multiply(sd, sd))));
   }
 
   /**

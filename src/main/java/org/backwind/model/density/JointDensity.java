@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.Condition;
@@ -181,19 +182,28 @@ public final class JointDensity {
    * @param all false to leave out those whose children all follow them
    */
   public BitSet parents(boolean all) {
+    return parentsOf(child -> !coordinates.of(child).whitened() && (all || !follows(child)));
+  }
+
+  /** With those of whitened vectors, whose spread would grow until the noise cost nothing. */
+  public BitSet everyParent() {
+    return parentsOf(child -> true);
+  }
+
+  private BitSet parentsOf(Predicate<Variable> children) {
     BitSet parents = new BitSet();
-    Layout layout = space.continuous();
-    for (Variable child : variables()) {
-      Coordinates own = coordinates.of(child);
-      boolean follows = own.noiseScale() != null && child.prior().correlation() == null;
-      for (String parent : child.prior().parents()) {
-        if (child.size() > 1 && !own.whitened() && (all || !follows) && layout.contains(parent)) {
-          parents.set(
-              layout.offset(parent), layout.offset(parent) + space.model().variable(parent).size());
-        }
-      }
-    }
+    variables().stream()
+        .filter(child -> child.size() > 1 && children.test(child))
+        .forEach(child -> parents.or(space.parents(child)));
     return parents;
+  }
+
+  /** Nothing follows a kernel's length, and a bounded variable's correlation is not allowed for. */
+  private boolean follows(Variable child) {
+    PriorCorrelation correlation = space.correlation(child);
+    return coordinates.of(child).noiseScale() != null
+        && (correlation == null
+            || (correlation.known() && tuning.centred().contains(child.name())));
   }
 
   /** Whether any variable's coordinates follow its parents to a degree that can be tuned. */

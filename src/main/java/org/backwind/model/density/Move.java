@@ -1,6 +1,7 @@
 package org.backwind.model.density;
 
 import java.util.List;
+import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 
@@ -32,6 +33,9 @@ record Move(
    * @param terms of a log density, to which the log of the Jacobian is added
    */
   Expression apply(Expression t, boolean rough, List<Expression> terms) {
+    if (still()) {
+      return t;
+    }
     Expression followed = new Followed(this, rough, List.of(t, mean, sd));
     terms.add(Expressions.gather(followed, t.size()));
     return Expressions.leading(followed);
@@ -39,6 +43,9 @@ record Move(
 
   /** The elements that are moved to these. */
   Expression undo(Expression moved) {
+    if (still()) {
+      return moved;
+    }
     return Expressions.apply(
         (i, x, d) -> {
           double rho = x[2] / scale[i];
@@ -49,6 +56,10 @@ record Move(
         moved,
         mean,
         sd);
+  }
+
+  private boolean still() {
+    return mean instanceof Constant && sd instanceof Constant;
   }
 
   /** √(W/w), with ρ = σ/σ₀. */

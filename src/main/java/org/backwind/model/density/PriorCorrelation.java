@@ -4,13 +4,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.DoubleStream;
 import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
-import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
@@ -39,7 +36,6 @@ final class PriorCorrelation {
   private final List<Correlation.Kernel> inferred;
   private final KnownRoot root;
   private final KnownRoot inverseRoot;
-  private final Supplier<double[]> knownPrecisions = Workspace.lazy(() -> precisionsAt(Map.of()));
 
   PriorCorrelation(Correlation correlation) {
     this.correlation = correlation;
@@ -73,28 +69,29 @@ final class PriorCorrelation {
                     }));
   }
 
-  /** The diagonal of K⁻¹: each element's precision given all the others, in units of its own. */
-  double[] precisions(Map<String, double[]> parents) {
-    return inferred.isEmpty() ? knownPrecisions.get() : precisionsAt(parents);
-  }
-
-  private double[] precisionsAt(Map<String, double[]> parents) {
-    double[] product = {1};
+  /** K⁻¹. */
+  Matrix inverse(Map<String, double[]> parents) {
+    Matrix product = Matrix.identity(1);
     for (Correlation.Factor factor : correlation.factors()) {
-      double[] own =
-          factor instanceof Correlation.Identity
-              ? DoubleStream.generate(() -> 1).limit(factor.size()).toArray()
-              : Workspace.scoped(
-                  () -> {
-                    Matrix matrix = cholesky(factor, parents);
-                    Cholesky.invertProduct(matrix);
-                    return matrix.diagonal();
-                  });
-      product = Arrays.stream(product).flatMap(p -> Arrays.stream(own).map(q -> p * q)).toArray();
+      try (Matrix outer = product;
+          Matrix inner = cholesky(factor, parents)) {
+        Cholesky.invertProduct(inner);
+        int size = outer.rows() * inner.rows();
+        product = Matrix.zeros(size, size);
+        for (int i = 0; i < size; i++) {
+          double[] row = inner.getRow(i % inner.rows());
+          product.putRow(
+              i,
+              Arrays.stream(outer.getRow(i / inner.rows()))
+                  .flatMap(a -> Arrays.stream(row).map(b -> a * b))
+                  .toArray());
+        }
+      }
     }
     return product;
   }
 
+  /** Whether no length is inferred. */
   boolean known() {
     return inferred.isEmpty();
   }

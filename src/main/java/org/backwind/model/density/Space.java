@@ -6,11 +6,12 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.DoubleStream;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.rng.UniformRandomProvider;
 import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
 import org.apache.commons.rng.simple.RandomSource;
+import org.backwind.linalg.Matrix;
 import org.backwind.model.Layout;
 import org.backwind.model.Model;
 import org.backwind.model.ModelException;
@@ -152,12 +153,20 @@ public final class Space {
     return correlations.get(variable.name());
   }
 
-  /** Each element's precision under its prior given the others, over that without them. */
-  public double[] conditionalPrecisions(Variable variable, Map<String, double[]> parents) {
-    PriorCorrelation correlation = correlation(variable);
-    return correlation == null
-        ? DoubleStream.generate(() -> 1).limit(variable.size()).toArray()
-        : correlation.precisions(parents);
+  /** The coordinates of a variable's parents. */
+  public BitSet parents(Variable child) {
+    BitSet parents = new BitSet();
+    for (String name : child.prior().parents()) {
+      if (continuous.contains(name)) {
+        parents.set(continuous.offset(name), continuous.offset(name) + model.variable(name).size());
+      }
+    }
+    return parents;
+  }
+
+  /** Of a variable that has a correlation. */
+  public Matrix inverseCorrelation(Variable variable, Map<String, double[]> parents) {
+    return Objects.requireNonNull(correlation(variable)).inverse(parents);
   }
 
   Conditioning conditioning() {

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import org.backwind.linalg.Workspace;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
@@ -71,13 +72,15 @@ public record Tuning(
       PriorCorrelation correlation,
       Map<String, double[]> typical,
       Map<String, double[]> dataSd) {
-    boolean logs = variable.prior().family() == Family.LOGNORMAL;
-    if (!logs && variable.prior().parents().isEmpty()) {
+    if (variable.prior().family() != Family.LOGNORMAL && variable.prior().parents().isEmpty()) {
       return false;
     }
-    double stiffest = Arrays.stream(correlation.precisions(typical)).max().orElseThrow();
+    double stiffest =
+        Arrays.stream(Workspace.scoped(() -> correlation.inverse(typical).diagonal()))
+            .max()
+            .orElseThrow();
     boolean seen = dataSd.containsKey(variable.name());
-    return (logs && seen && correlation.known() && stiffest < SUPPLE)
+    return (seen && correlation.known() && stiffest < SUPPLE)
         || (stiffest < INVERTIBLE && dataDominate(variable, typical, dataSd));
   }
 
@@ -111,6 +114,11 @@ public record Tuning(
 
   public Tuning straightened() {
     return new Tuning(typical, spread, dataSd, pull, centred, true);
+  }
+
+  /** The name in {@code pull} of that on all of a centred variable's elements moving as one. */
+  public static String common(String variable) {
+    return "all of " + variable;
   }
 
   /** The share of an element's precision that comes from a prior with this sd. */

@@ -60,9 +60,8 @@ public enum Operator implements ElementFunction {
         }
       }
       case EXP -> {
-        for (int i = 0; i < y.length; i++) {
-          y[i] = Math.exp(a[i]);
-        }
+        Vectors.copy(a, y);
+        Vectors.exp(y, false);
       }
       case LOG -> {
         for (int i = 0; i < y.length; i++) {

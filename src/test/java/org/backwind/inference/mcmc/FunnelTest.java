@@ -123,7 +123,8 @@ class FunnelTest {
           Funnel funnel =
               Funnels.along(
                   Matrix.of(6, n, Arrays.stream(random.normals(6 * n)).map(z -> 3 * z).toArray()),
-                  ErrorScale.of(density, density.likelihood(), curvature.meanInputs(centre)),
+                  ErrorScale.of(
+                      density, density.likelihood(), new Probe(density).meanInputs(centre)),
                   random.normals(n),
                   curvature.at(centre, new BitSet()));
           check(funnel.chart(1), random.normals(n), random.normals(n), random.normals(n));

@@ -97,8 +97,11 @@ class GradientTest {
       dataSd.put(variable.name(), random.doubles(variable.size(), 0.1, 3).toArray());
       pull.put(variable.name(), random.doubles(variable.size(), 0, 3).toArray());
     }
-    return new Tuning(
-        Map.of(), Map.of(), dataSd, pull, random.nextBoolean() ? Set.of("flux") : Set.of(), false);
+    if (random.nextBoolean()) {
+      return new Tuning(Map.of(), Map.of(), dataSd, pull, Set.of(), false);
+    }
+    pull.put(Tuning.common("flux"), new double[] {2});
+    return new Tuning(Map.of(), Map.of(), dataSd, pull, Set.of("flux"), false);
   }
 
   private static double value(
