@@ -1,7 +1,9 @@
 package org.backwind.model.conditioning;
 
+import java.util.stream.IntStream;
 import org.backwind.model.Layout;
 import org.backwind.model.Prior;
+import org.backwind.model.Variable;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
 
@@ -71,5 +73,16 @@ public final class Support {
       }
     }
     return true;
+  }
+
+  /**
+   * Whether any element of a variable has a bound that its family lacks.
+   *
+   * @param first the number of its first element
+   */
+  public boolean cuts(Variable variable, int first) {
+    double least = variable.prior().family().supportLower();
+    return IntStream.range(first, first + variable.size())
+        .anyMatch(i -> lower(i) > least || Double.isFinite(upper(i)));
   }
 }

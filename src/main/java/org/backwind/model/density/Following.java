@@ -21,7 +21,6 @@ import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Operator;
 import org.backwind.model.expression.Reduction;
-import org.backwind.model.expression.ScalarFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -197,47 +196,6 @@ final class Following {
     String pointer = ModelException.priorPointer(variable.name());
     Wall finite = new Wall(pointer, subtract(constant(FARTHEST_LOG), farthest), Operator.GREATER);
     return add(density, finite.logDensity());
-  }
-
-  /** Follows bounds that are inferred, given their typical values. */
-  static Coordinates bounds(
-      Variable variable,
-      Coordinates fixed,
-      Expression lower,
-      Expression upper,
-      double[] from,
-      double[] to) {
-    ScalarFunction move =
-        (i, x, d) -> {
-          if (Double.isFinite(to[i] - from[i])) {
-            d[2] = (x[0] - from[i]) / (to[i] - from[i]);
-            d[1] = 1 - d[2];
-            d[0] = (x[2] - x[1]) / (to[i] - from[i]);
-            return x[1] + d[2] * (x[2] - x[1]);
-          }
-          d[0] = 1;
-          d[1] = Double.isFinite(from[i]) ? 1 : 0;
-          d[2] = Double.isFinite(to[i]) ? 1 : 0;
-          return x[0] + (d[1] == 1 ? x[1] - from[i] : 0) + (d[2] == 1 ? x[2] - to[i] : 0);
-        };
-    ScalarFunction logSlope =
-        (i, x, d) -> {
-          boolean box = Double.isFinite(to[i] - from[i]);
-          d[0] = 0;
-          d[2] = box ? 1 / (x[2] - x[1]) : 0;
-          d[1] = -d[2];
-          return box ? Math.log(x[2] - x[1]) : 0;
-        };
-    // The move is affine in its first argument, so one Newton step undoes it.
-    ScalarFunction unmove = (i, x, d) -> x[0] - (move.apply(i, x, d) - x[0]) / d[0];
-    return new Coordinates(
-        apply(move, fixed.value(), lower, upper),
-        add(fixed.logDensity(), Expressions.sum(apply(logSlope, fixed.value(), lower, upper))),
-        false,
-        false,
-        fixed.links(),
-        fixed.inverseAt(variable, apply(unmove, variable.reference(), lower, upper)),
-        null);
   }
 
   /** Roughly the location and scale of the variable, or of log(x − lower) if there is a bound. */

@@ -198,7 +198,7 @@ public final class JointDensity {
     return parents;
   }
 
-  /** Nothing follows a kernel's length, and a bounded variable's correlation is not allowed for. */
+  /** Nothing follows a kernel's length, and a bounded variable's pulls ignore its correlation. */
   private boolean follows(Variable child) {
     PriorCorrelation correlation = space.correlation(child);
     return coordinates.of(child).noiseScale() != null

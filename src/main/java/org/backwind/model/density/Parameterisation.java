@@ -174,12 +174,10 @@ final class Parameterisation {
         }
       }
       Link[] links = Links.of(variable, typicalFrom, typicalTo, typical, tuning, false);
-      return Following.bounds(
+      return InferredBounds.follow(
           variable, centred(variable, links, false), from, to, typicalFrom, typicalTo);
     }
-    boolean bounded =
-        Arrays.stream(lower).anyMatch(b -> b > prior.family().supportLower())
-            || Arrays.stream(upper).anyMatch(Double::isFinite);
+    boolean bounded = support.cuts(variable, first);
     if (correlation != null && !bounded && !tuning.centred().contains(variable.name())) {
       return Coordinates.whitened(variable, correlation, focus != null && focus.rounds());
     }

@@ -9,6 +9,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Layout;
 import org.backwind.model.Prior;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
@@ -51,12 +52,14 @@ public record Tuning(
       Map<String, double[]> typical,
       Map<String, double[]> spread,
       Map<String, double[]> dataSd) {
+    Layout layout = space.continuous();
     Set<String> centred = new HashSet<>();
     for (Variable variable : space.model().variables()) {
       PriorCorrelation correlation = space.correlation(variable);
       if (correlation != null
           && variable.size() <= MOST_CENTRED
-          && suitsCentring(variable, correlation, typical, dataSd)) {
+          && !space.conditioning().support().cuts(variable, layout.offset(variable.name()))
+          && suitsCentring(variable, correlation, layout.size(), typical, dataSd)) {
         centred.add(variable.name());
       }
     }
@@ -70,6 +73,7 @@ public record Tuning(
   private static boolean suitsCentring(
       Variable variable,
       PriorCorrelation correlation,
+      int dimension,
       Map<String, double[]> typical,
       Map<String, double[]> dataSd) {
     if (variable.prior().family() != Family.LOGNORMAL && variable.prior().parents().isEmpty()) {
@@ -80,7 +84,7 @@ public record Tuning(
             .max()
             .orElseThrow();
     boolean seen = dataSd.containsKey(variable.name());
-    return (seen && correlation.known() && stiffest < SUPPLE)
+    return (seen && dimension <= MOST_CENTRED && correlation.known() && stiffest < SUPPLE)
         || (stiffest < INVERTIBLE && dataDominate(variable, typical, dataSd));
   }
 
