@@ -21,7 +21,16 @@ import org.backwind.model.simulation.Problem;
  */
 public final class FullCalibration {
   static final List<String> MODELS =
-      List.of("exact", "lognormal", "persistent", "robust", "funnel", "leak", "length", "pooled");
+      List.of(
+          "exact",
+          "lognormal",
+          "persistent",
+          "robust",
+          "funnel",
+          "leak",
+          "length",
+          "pooled",
+          "field");
 
   /** Below this p-value a model fails. */
   static final double LEVEL = 0.001;
