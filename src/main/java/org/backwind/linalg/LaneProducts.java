@@ -1,5 +1,7 @@
 package org.backwind.linalg;
 
+import java.util.Arrays;
+
 /**
  * Products of a matrix B with a fixed number of vectors (lanes) of doubles in the heap, however B
  * is held. It belongs to one thread.
@@ -10,6 +12,31 @@ public interface LaneProducts {
 
   /** Adds Bᵀ times each {@code y[lane]} to {@code x[lane]}. */
   void pullBack(double[][] y, double[][] x);
+
+  /** The products with Bᵀ. */
+  default LaneProducts transposed() {
+    LaneProducts plain = this;
+    return new LaneProducts() {
+      private double[][] work = {};
+
+      @Override
+      public void apply(double[][] y, double[][] x) {
+        Arrays.stream(x).forEach(lane -> Arrays.fill(lane, 0));
+        plain.pullBack(y, x);
+      }
+
+      @Override
+      public void pullBack(double[][] x, double[][] y) {
+        if (work.length == 0) {
+          work = new double[y.length][y[0].length];
+        }
+        plain.apply(x, work);
+        for (int lane = 0; lane < y.length; lane++) {
+          Vectors.addScaled(1, work[lane], y[lane]);
+        }
+      }
+    };
+  }
 
   /** Through BLAS, with nothing laid out. */
   static LaneProducts of(Matrix b, int lanes) {

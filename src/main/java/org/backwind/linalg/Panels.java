@@ -56,7 +56,7 @@ public final class Panels<A> {
     }
   }
 
-  int rows() {
+  public int rows() {
     return rows;
   }
 

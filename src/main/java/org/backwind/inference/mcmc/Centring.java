@@ -10,6 +10,7 @@ import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
 import org.backwind.model.Variable;
 import org.backwind.model.density.JointDensity;
+import org.backwind.model.density.Spectrum;
 import org.backwind.model.density.Tuning;
 import org.backwind.model.distribution.Family;
 
@@ -44,7 +45,11 @@ final class Centring {
     JointDensity following = density.retuned(tuning.loosened(typical, scales.keySet()));
     double[] centre = following.locate(typical, positions.get(0));
     Map<String, double[]> pull = Workspace.scoped(() -> Pulls.at(following, centre, scales));
-    return density.retuned(tuning.recentred(typical, dataSd(density, points), pull));
+    Tuning pulled = tuning.recentred(typical, dataSd(density, points), pull);
+    JointDensity plain = density.retuned(pulled);
+    Map<String, Spectrum> spectra =
+        Workspace.scoped(() -> Spectra.at(plain, plain.locate(typical, centre)));
+    return spectra.isEmpty() ? plain : plain.retuned(pulled.resolving(spectra));
   }
 
   /**

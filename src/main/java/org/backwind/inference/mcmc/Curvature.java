@@ -62,9 +62,14 @@ final class Curvature {
             density, separable, probe, Workspace.lazy(() -> new Probe(density, steps)));
   }
 
-  /** Whether the metric may be dense, which takes the more memory. */
-  static boolean mayBeDense(int dimension, int rows) {
-    return dimension <= USUALLY_DENSE || (dimension <= LARGEST_DENSE && 2 * rows > dimension);
+  /**
+   * Whether the metric may be dense, which takes the more memory.
+   *
+   * @param fields whether any correlated variable may be sampled in its own values
+   */
+  static boolean mayBeDense(int dimension, int rows, boolean fields) {
+    return dimension <= (fields ? Fields.LARGEST : USUALLY_DENSE)
+        || (dimension <= LARGEST_DENSE && 2 * rows > dimension);
   }
 
   /** The most directions that a low-rank metric can have. */
@@ -74,7 +79,7 @@ final class Curvature {
 
   /** A low-rank metric takes the prior's curvature as diagonal, as a separable density's is. */
   private boolean dense() {
-    return mayBeDense(n, rows())
+    return mayBeDense(n, rows(), !density.tuning().centred().isEmpty())
         && !(n > ALWAYS_DENSE && LOW_RANK_COST * rows() < n && separable.cardinality() == n);
   }
 
@@ -129,7 +134,7 @@ final class Curvature {
   }
 
   /** Of the likelihood's information about the coordinates. */
-  private Matrix root(List<double[]> points) {
+  Matrix root(List<double[]> points) {
     Likelihood likelihood = density.likelihood();
     if (likelihood == null) {
       return Matrix.zeros(1, n);

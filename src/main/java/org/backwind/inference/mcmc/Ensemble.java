@@ -75,12 +75,12 @@ final class Ensemble {
       return;
     }
     double[] sd = Arrays.stream(metric.variances()).map(Math::sqrt).toArray();
-    for (double negligible : whole ? List.of(0.0) : List.of(NEGLIGIBLE, 0.0)) {
+    for (boolean rough : List.of(true, false)) {
+      forceWhole = whole || !rough;
       // Two forces at once would need more heap than the job was given.
       force = null;
       groups.forEach(Chains::dropForce);
-      pushWith(new Force(density, positions(), sd, negligible));
-      forceWhole = negligible == 0;
+      pushWith(new Force(density, positions(), sd, forceWhole ? 0 : NEGLIGIBLE, rough));
       if (accurate(metric)) {
         return;
       }

@@ -1,8 +1,10 @@
 package org.backwind.inference.mcmc;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Blas;
@@ -13,15 +15,19 @@ import org.backwind.linalg.SymmetricEigen;
 import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Variable;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Likelihood;
+import org.backwind.model.density.PriorDensity;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Every entry of a {@link Curvature}: the mean of J·F·Jᵀ, with J the slopes of the likelihood's
  * inputs, less that of the prior's Hessian. One finite difference serves all the {@linkplain
- * JointDensity#separable separable} coordinates. Each of the others, here called coupled, takes its
- * own.
+ * JointDensity#separable separable} coordinates and the {@linkplain JointDensity#fields fields}.
+ * Each of the others, here called coupled, takes its own.
  */
 final class FullCurvature {
   /** A proper prior gives its coordinate an sd of about 1, however flat it is at some point. */
@@ -32,26 +38,34 @@ final class FullCurvature {
 
   private static final int FEW_POINTS = 4;
 
+  private static final double FIELD_STEP = 1e-6;
+
   private final JointDensity density;
   private final int n;
   private final Probe probe;
   private final Supplier<Probe> spare;
-  private final int[] separable;
+  private final BitSet separable;
+
+  /** Those and the fields' coordinates. */
+  private final int[] uncoupled;
+
   private final int[] coupled;
 
-  /** The coordinate that each input of the likelihood is, if that is separable, or else −1. */
+  /** The coordinate that each input of the likelihood is, if that is uncoupled, or else −1. */
   private final int[] owner;
 
   /**
-   * @param apart the separable coordinates
    * @param spare a probe for a second thread
    */
-  FullCurvature(JointDensity density, BitSet apart, Probe probe, Supplier<Probe> spare) {
+  FullCurvature(JointDensity density, BitSet separable, Probe probe, Supplier<Probe> spare) {
     this.density = density;
     this.probe = probe;
     this.spare = spare;
     n = density.dimension();
-    separable = apart.stream().toArray();
+    this.separable = separable;
+    BitSet apart = (BitSet) separable.clone();
+    density.fields().forEach(field -> Arrays.stream(coordinates(field)).forEach(apart::set));
+    uncoupled = apart.stream().toArray();
     coupled = IntStream.range(0, n).filter(i -> !apart.get(i)).toArray();
     Likelihood likelihood = density.likelihood();
     owner = likelihood == null ? new int[0] : likelihood.owners(density.space().continuous());
@@ -60,7 +74,7 @@ final class FullCurvature {
 
   /** Into a matrix of zeros. */
   void write(List<double[]> points, Matrix precision) {
-    List<Probe.Change> changes = probe.together(points, separable);
+    List<Probe.Change> changes = probe.together(points, uncoupled);
     List<double[]> slopes = changes.stream().map(this::slopes).toList();
     Likelihood likelihood = density.likelihood();
     Matrix information =
@@ -69,12 +83,13 @@ final class FullCurvature {
             : likelihood.information(
                 Vectors.mean(changes.stream().map(Probe.Change::before).toList()));
     if (information != null) {
-      pullBack(information, slopes, precision);
+      pullBack(information, owner, slopes, precision);
     }
     double[] prior = Vectors.mean(changes.stream().map(Probe.Change::bends).toList());
-    for (int i : separable) {
-      precision.add(i, i, Math.max(prior[i], leastPrior(i)));
+    for (int i : uncoupled) {
+      precision.add(i, i, Math.max(separable.get(i) ? prior[i] : 0, leastPrior(i)));
     }
+    density.fields().forEach(field -> addPrior(field, points, precision));
     if (coupled.length > 0) {
       couple(
           standIns(points, Math.max(1, PROBES / coupled.length)),
@@ -101,8 +116,38 @@ final class FullCurvature {
         .toArray();
   }
 
-  /** Adds the mean of DᵀFD, as if the slopes in D were independent of one another. */
-  private void pullBack(Matrix information, List<double[]> slopes, Matrix precision) {
+  private int[] coordinates(Variable variable) {
+    int first = density.space().continuous().offset(variable.name());
+    return IntStream.range(first, first + variable.size()).toArray();
+  }
+
+  /**
+   * A field's prior is −½ zᵀK⁻¹z, with z its standardised values, so K⁻¹ is pulled back as the
+   * information is. The links' own bends all but cancel over the posterior.
+   */
+  private void addPrior(Variable field, List<double[]> points, Matrix precision) {
+    int[] own = coordinates(field);
+    List<double[]> stepped = points.stream().map(double[]::clone).toList();
+    stepped.forEach(point -> Arrays.stream(own).forEach(i -> point[i] += FIELD_STEP));
+    List<Map<String, double[]>> before = Points.values(density, points);
+    List<Map<String, double[]>> after = Points.values(density, stepped);
+    Expression z = PriorDensity.standardised(field);
+    List<double[]> slopes = new ArrayList<>();
+    for (int k = 0; k < points.size(); k++) {
+      slopes.add(
+          Vectors.difference(
+              Expressions.evaluate(z, after.get(k)), Expressions.evaluate(z, before.get(k))));
+      Vectors.scale(1 / FIELD_STEP, slopes.get(k));
+    }
+    pullBack(density.space().inverseCorrelation(field, before.get(0)), own, slopes, precision);
+  }
+
+  /**
+   * Adds the mean of DᵀFD, as if the slopes in D were independent of one another.
+   *
+   * @param owner the coordinate that each row of F belongs to, or −1
+   */
+  private void pullBack(Matrix information, int[] owner, List<double[]> slopes, Matrix precision) {
     double[] slope = Vectors.mean(slopes);
     double[] variance = slopes.size() > 1 ? Vectors.variances(slopes) : new double[slope.length];
     double[] row = new double[owner.length];
@@ -111,7 +156,7 @@ final class FullCurvature {
       if (owner[j] >= 0) {
         information.getRow(j, row);
         precision.getRow(owner[j], into);
-        scatter(slope[j], row, slope, into);
+        scatter(slope[j], row, owner, slope, into);
         // E[slope²] exceeds E[slope]², which matters where a link bends within the posterior.
         into[owner[j]] += variance[j] * row[j];
         precision.putRow(owner[j], into);
@@ -119,7 +164,8 @@ final class FullCurvature {
     }
   }
 
-  private void scatter(double factor, double[] byInput, double[] slope, double[] into) {
+  private static void scatter(
+      double factor, double[] byInput, int[] owner, double[] slope, double[] into) {
     for (int k = 0; k < owner.length; k++) {
       if (owner[k] >= 0) {
         into[owner[k]] += factor * byInput[k] * slope[k];
@@ -166,7 +212,7 @@ final class FullCurvature {
    * The likelihood's terms.
    *
    * @param seen gets those among the coupled coordinates
-   * @param across gets those between them and the separable ones
+   * @param across gets those between them and the others
    */
   private void inform(
       Matrix jacobians, Matrix information, double[] slope, Matrix seen, Matrix across) {
@@ -181,7 +227,7 @@ final class FullCurvature {
     }
     for (int k = 0; k < p; k++) {
       double[] row = new double[n];
-      scatter(1, mean.getRow(k), slope, row);
+      scatter(1, mean.getRow(k), owner, slope, row);
       across.putRow(k, row);
     }
   }
@@ -226,11 +272,11 @@ final class FullCurvature {
   }
 
   /**
-   * How much of the prior's curvature in the coupled coordinates goes once the separable ones may
-   * move with them, as children do with a parent. It is the change in the Schur complement, (X + B)
-   * A⁻¹ (X + B)ᵀ − X A⁻¹ Xᵀ, and the whole is positive definite if what is left of the prior is.
+   * How much of the prior's curvature in the coupled coordinates goes once the others may move with
+   * them, as children do with a parent. It is the change in the Schur complement, (X + B) A⁻¹ (X +
+   * B)ᵀ − X A⁻¹ Xᵀ, and the whole is positive definite if what is left of the prior is.
    *
-   * @param precision A, among the separable coordinates
+   * @param precision A, among the uncoupled coordinates
    * @param across X, the likelihood's terms between the two kinds
    * @param prior B, the prior's
    */

@@ -286,7 +286,9 @@ final class HamiltonianSampler implements Sampler {
       funnel.scales().forEach(scale -> mobility[scale.coordinate()] = 1);
     }
     if (density.follows()) {
-      density.parents(true).stream().forEach(parent -> mobility[parent] = 1);
+      BitSet followed = density.parents(true);
+      followed.andNot(density.parents(false));
+      followed.stream().forEach(parent -> mobility[parent] = 1);
     }
     return mobility;
   }

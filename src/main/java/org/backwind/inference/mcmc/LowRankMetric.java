@@ -4,13 +4,11 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.backwind.linalg.Blas;
-import org.backwind.linalg.Cholesky;
 import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Linalg;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
 import org.backwind.linalg.SymmetricEigen;
-import org.backwind.linalg.Tiled;
 import org.backwind.linalg.Vectors;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class LowRankMetric implements Metric {
   /** Directions in which the data add less than this to the prior's precision are dropped. */
   private static final double NEGLIGIBLE = 0.05;
-
-  /** What may be left of a row's squared length beside the basis, and that over the longest. */
-  private static final double NEGLIGIBLE_ROW = NEGLIGIBLE / 10;
-
-  private static final double ROUNDING = 1e-12;
 
   private final double[] scales;
   private final Matrix directions;
@@ -40,32 +33,12 @@ final class LowRankMetric implements Metric {
     this.strengths = strengths;
   }
 
-  /**
-   * M = diag(prior) + RᵀR. The root R is overwritten. Its rows are first reduced to an orthonormal
-   * basis Q, with R ≈ C·Q, since the eigenvalues cost far more than that does and R's rank is often
-   * under half its rows.
-   */
+  /** M = diag(prior) + RᵀR. The root R is overwritten. */
   static LowRankMetric of(double[] prior, Matrix root) {
     double[] scales = Arrays.stream(prior).map(p -> 1 / Math.sqrt(p)).toArray();
     root.scaleColumns(scales);
-    try (Matrix gram = Matrix.zeros(root.rows(), root.rows())) {
-      Tiled.syrk(1, root, 0, gram);
-      double longest = Arrays.stream(gram.diagonal()).max().orElseThrow();
-      if (!(longest > NEGLIGIBLE_ROW)) {
-        return new LowRankMetric(scales, Matrix.zeros(1, scales.length), new double[1]);
-      }
-      Cholesky.Pivoted factor =
-          Cholesky.pivoted(gram, Math.max(NEGLIGIBLE_ROW, ROUNDING * longest));
-      Matrix c = gram.columns(0, factor.rank());
-      try (Matrix basis = root.pickRows(Arrays.copyOf(factor.order(), factor.rank()));
-          Matrix small = Tiled.symmetricProduct(c.t(), c.t())) {
-        Tiled.trsm(c.rows(0, factor.rank()), basis);
-        SymmetricEigen eigen = SymmetricEigen.of(small).above(Math.min(NEGLIGIBLE, longest / 2));
-        try (Matrix mix = eigen.vectors()) {
-          return new LowRankMetric(scales, Tiled.product(mix, basis), eigen.values());
-        }
-      }
-    }
+    SymmetricEigen eigen = SymmetricEigen.ofGram(root, NEGLIGIBLE);
+    return new LowRankMetric(scales, eigen.vectors(), eigen.values());
   }
 
   @Override

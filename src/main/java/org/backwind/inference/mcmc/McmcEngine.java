@@ -76,8 +76,7 @@ public final class McmcEngine {
     Observations observations = model.observations();
     double m = rows(model);
     double heap = heapValues(model, sampling);
-    double metric =
-        Curvature.mayBeDense((int) n, (int) m) ? 14 * n * n : 5 * n * Curvature.rank((int) m);
+    double metric = mayBeDense(model) ? 14 * n * n : 5 * n * Curvature.rank((int) m);
     double errors =
         observations == null || observations.errors().covariance() == null
             ? 0
@@ -101,21 +100,29 @@ public final class McmcEngine {
                 + Ensemble.CHAINS * (200 * n + 15 * m)));
   }
 
+  private static boolean mayBeDense(Model model) {
+    return Curvature.mayBeDense(
+        (int) elements(model), (int) rows(model), correlations(model).findAny().isPresent());
+  }
+
   private static Stream<Correlation> correlations(Model model) {
     return model.variables().stream().flatMap(v -> Stream.ofNullable(v.prior().correlation()));
   }
 
   /**
    * The most doubles that the heap holds at once: the draws and their copies, the splines, the
-   * chains' rows, and the panels of the metric, the correlations and the sensitivity.
+   * chains' rows, and the panels of the metric, the correlations, their spectra and the
+   * sensitivity.
    */
   public static double heapValues(Model model, Sampling sampling) {
     double perDraw = elements(model) + 20.0 * model.variables().size();
     double n = elements(model);
     double m = rows(model);
-    double metric = Curvature.mayBeDense((int) n, (int) m) ? 2 * n : Curvature.rank((int) m);
+    double metric = mayBeDense(model) ? 2 * n : Curvature.rank((int) m);
     double panels =
-        (3 * m + metric) * n + correlations(model).mapToDouble(KnownRoot::heapValues).sum();
+        (3 * m + metric) * n
+            + correlations(model).mapToDouble(KnownRoot::heapValues).sum()
+            + model.variables().stream().mapToDouble(v -> Spectra.heapValues(v, (int) m)).sum();
     return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 540 * n + 400 * m + panels;
   }
 }

@@ -36,6 +36,9 @@ final class Pulls {
    */
   static Map<String, double[]> at(
       JointDensity following, double[] centre, Map<String, double[]> scales) {
+    if (scales.isEmpty()) {
+      return Map.of();
+    }
     Space space = following.space();
     Layout layout = space.continuous();
     Set<String> correlated = following.tuning().centred();

@@ -1,12 +1,11 @@
 package org.backwind.inference.mcmc;
 
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
-import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
 import org.backwind.model.Variable;
@@ -24,11 +23,6 @@ import org.backwind.model.density.Tuning;
  */
 record Start(JointDensity density, List<Mode> modes, boolean complete) {
 
-  private static final int MOST_CENTRINGS = 12;
-
-  /** A step of the parents, in their priors' sds, that the chains can make up for. */
-  private static final double SETTLED = 0.1;
-
   /** The distance from a bound, in the data's sds, within which the posterior feels it. */
   private static final double PRESSED = 4;
 
@@ -37,41 +31,26 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
         new JointDensity(space, Likelihood.of(space.model()), Tuning.NONE).smoothed();
     int n = rough.dimension();
     double[] feasible = Feasibility.find(rough, random.source());
-    Mode first = new ModeSearch(rough, rough.everyParent(), clock).climb(feasible, 2 + 0.05 * n);
+    Mode first = new ModeSearch(rough, rough.parents(true), clock).climb(feasible, 2 + 0.05 * n);
     Identifiability.check(rough, first.position());
     JointDensity density = rough.retuned(tuning(rough, first));
     first.metric().close();
 
-    double[] position = Points.move(rough, density, List.of(first.position())).get(0);
-    // The joint mode of a hierarchy lies in a funnel's neck. With coordinates that are centred anew
-    // before each short climb, the parents go to the mode of their marginal instead, as in EM.
-    int[] parents = density.parents(true).stream().toArray();
-    double[] last = new double[parents.length];
-    double damping = 1;
-    for (int round = 0; density.follows() && round < MOST_CENTRINGS && !clock.expired(); round++) {
-      JointDensity centred = Centring.about(density, List.of(position));
-      position = Points.move(density, centred, List.of(position)).get(0);
-      density = centred;
-      double[] nudged = new ModeSearch(centred, centred.parents(false), clock).nudge(position);
-      double[] step = Vectors.difference(nudged, position);
-      // Each climb overshoots, since the coordinates suit only where it starts.
-      damping /= Vectors.dot(Vectors.pick(step, parents), last) < 0 ? 2 : 1;
-      Vectors.scale(damping, step);
-      Vectors.addScaled(1, step, position);
-      last = Vectors.pick(step, parents);
-      if (Arrays.stream(last).allMatch(moved -> Math.abs(moved) < SETTLED)) {
-        break;
-      }
+    Place place = new Place(rough, first.position()).in(density).settled(clock);
+    Set<String> centred = Fields.centred(place.density());
+    if (!centred.isEmpty()) {
+      place = place.in(rough.retuned(place.density().tuning().centring(centred))).recentred();
     }
+    density = place.density();
     ModeSearch search = new ModeSearch(density, density.parents(true), clock);
-    Mode best = search.climb(position, 0.5 + 0.01 * n);
+    Mode best = search.climb(place.position(), 0.5 + 0.01 * n);
     return search.explore(best, new Dispersal(rough, density, best).starts(random, clock));
   }
 
   private static Tuning tuning(JointDensity density, Mode mode) {
     Layout layout = density.space().continuous();
     double[] variances = mode.metric().variances();
-    BitSet held = density.everyParent();
+    BitSet held = density.parents(true);
     Map<String, double[]> spread = new HashMap<>();
     for (Variable variable : layout.variables()) {
       int first = layout.offset(variable.name());
@@ -85,7 +64,7 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
               .toArray());
     }
     Map<String, double[]> typical = Points.values(density, List.of(mode.position())).get(0);
-    return Tuning.of(density.space(), typical, spread, dataSd(density, mode));
+    return Tuning.of(typical, spread, dataSd(density, mode));
   }
 
   /** The sd that the data alone give each element that they see directly, and otherwise NaN. */

@@ -1,15 +1,10 @@
 package org.backwind.model.density;
 
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
-import org.backwind.model.ModelException;
-import org.backwind.model.Prior;
 import org.backwind.model.Variable;
-import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
-import org.backwind.model.expression.Operator;
 import org.backwind.model.expression.Reference;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param logDensity in terms to be summed, what the coordinates add to the prior: log|dx/du|
  * @param withPrior whether that is instead something with the gradient of their whole prior density
- * @param whitened whether the coordinates are the prior's own independent noise
- * @param inverse the coordinates, from the variable and its parents; not finite outside the bounds
+ * @param noise the prior's own independent noise, if the variable is made from that
+ * @param inverse the coordinates, from the parents and the variable or its noise; not finite
+ *     outside the bounds
  * @param noiseScale the prior sd of each element, or of its log, that the coordinates move with;
  *     for sheared coordinates, their own
  */
@@ -27,13 +23,21 @@ record Coordinates(
     Expression value,
     Expression logDensity,
     boolean withPrior,
-    boolean whitened,
+    @Nullable Expression noise,
     Link[] links,
     Expression inverse,
     @Nullable Expression noiseScale) {
 
   static Reference reference(Variable variable) {
     return Expressions.reference("coordinates of " + variable.name(), variable.size());
+  }
+
+  static Reference noise(Variable variable) {
+    return Expressions.reference("noise of " + variable.name(), variable.size());
+  }
+
+  boolean whitened() {
+    return noise != null;
   }
 
   /**
@@ -56,7 +60,7 @@ record Coordinates(
         value,
         Expressions.gather(linked, links.length),
         withPrior,
-        false,
+        null,
         links,
         Expressions.apply((i, x, d) -> links[i].inverse(x[0]), variable.reference()),
         null);
@@ -66,42 +70,15 @@ record Coordinates(
     return centred(variable, reference(variable), links, Curves.exact(links), new BitSet(), false);
   }
 
-  /** These coordinates, given that their input had a shear added to it. */
+  /** These coordinates, given that their input had a shear added to it. It is in the variables. */
   Coordinates sheared(Expression shear) {
     Expression undone = Expressions.subtract(inverse, shear);
     return new Coordinates(
-        value, logDensity, withPrior, false, links, undone, Expressions.constant(1));
+        value, logDensity, withPrior, null, links, undone, Expressions.constant(1));
   }
 
   /** The coordinates at which the links give some values. */
   Expression inverseAt(Variable variable, Expression linked) {
     return Expressions.substitute(inverse, Map.of(variable.name(), linked));
-  }
-
-  /**
-   * A correlated normal or lognormal as mean + sd · root · noise.
-   *
-   * @param rough whether the root may be rounded
-   */
-  static Coordinates whitened(Variable variable, PriorCorrelation correlation, boolean rough) {
-    Prior prior = variable.prior();
-    Reference noise = reference(variable);
-    Expression field = correlation.colour(noise, rough);
-    Expression value =
-        Expressions.add(
-            prior.parameters().get(0), Expressions.multiply(prior.parameters().get(1), field));
-    if (prior.family() == Family.LOGNORMAL) {
-      value = Expressions.apply(Operator.EXP, value);
-    }
-    Link[] links = new Link[variable.size()];
-    Arrays.fill(links, Link.IDENTITY);
-    Expression logDensity = PriorDensity.standardNormal(noise);
-    Expression sd = prior.parameters().get(1);
-    if (!Expressions.variables(sd).isEmpty()) {
-      // As in any other coordinates, there is no density where the sd is not positive.
-      Wall positive = new Wall(ModelException.priorPointer(variable.name()), sd, Operator.GREATER);
-      logDensity = Expressions.add(logDensity, Expressions.sum(positive.logDensity()));
-    }
-    return new Coordinates(value, logDensity, true, true, links, noise, null);
   }
 }

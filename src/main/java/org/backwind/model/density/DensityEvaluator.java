@@ -196,6 +196,7 @@ public final class DensityEvaluator {
       for (Variable variable : variables) {
         point.put(variable.name(), tape.slots(density.value(variable)).value()[lane].clone());
       }
+      density.addNoise(positions[lane], point);
       points.add(point);
     }
     return points;

@@ -133,7 +133,7 @@ final class Following {
     Expression inverse = before.undo(linked.inverseAt(variable, after.undo(given)));
     Expression noiseScale = mean instanceof Constant && sd instanceof Constant ? null : sd;
     return new Coordinates(
-        value(y), Expressions.concatenate(terms), normal(), false, toY, inverse, noiseScale);
+        value(y), Expressions.concatenate(terms), normal(), null, toY, inverse, noiseScale);
   }
 
   /**

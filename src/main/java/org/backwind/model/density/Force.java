@@ -33,11 +33,16 @@ public final class Force {
    * Makes the force for a density that it {@linkplain #suits suits}.
    *
    * @param sd the posterior sd of each coordinate
-   * @param negligible the sum of the squares of the whitened sensitivities that may be left out. If
-   *     it is 0, the roots of correlations are not rounded either.
+   * @param negligible the sum of the squares of the whitened sensitivities that may be left out
+   * @param rounds whether the roots of correlations may be rounded
    */
-  public Force(JointDensity exact, List<double[]> positions, double[] sd, double negligible) {
-    density = exact.tabulated(new Focus(Vectors.mean(positions), sd, negligible > 0));
+  public Force(
+      JointDensity exact,
+      List<double[]> positions,
+      double[] sd,
+      double negligible,
+      boolean rounds) {
+    density = exact.tabulated(new Focus(Vectors.mean(positions), sd, rounds));
     Likelihood observations = exact.likelihood();
     if (observations == null) {
       likelihood = null;

@@ -47,7 +47,7 @@ final class InferredBounds {
         apply(move, fixed.value(), lower, upper),
         add(fixed.logDensity(), Expressions.sum(apply(logSlope, fixed.value(), lower, upper))),
         false,
-        false,
+        null,
         fixed.links(),
         fixed.inverseAt(variable, apply(unmove, variable.reference(), lower, upper)),
         null);

@@ -7,8 +7,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.backwind.linalg.Vectors;
 import org.backwind.model.Condition;
@@ -69,9 +70,12 @@ public final class JointDensity {
       }
     }
     conditioning.solutions().forEach(solution -> apply(solution, solved, focus));
-    for (Variable variable : space.model().parentsFirst()) {
+    // A variable's value and its density share its links, which must not be evaluated twice.
+    Map<Expression, Expression> rebuilt = new HashMap<>();
+    UnaryOperator<Expression> resolveOnce = part -> Expressions.substitute(part, values, rebuilt);
+    for (Variable variable : coordinates.order()) {
       if (!space.discrete().contains(variable) && !values.containsKey(variable.name())) {
-        values.put(variable.name(), resolve(coordinates.of(variable).value()));
+        values.put(variable.name(), resolveOnce.apply(coordinates.of(variable).value()));
       }
     }
     // A wall has no gradient.
@@ -79,9 +83,9 @@ public final class JointDensity {
         new ArrayList<>(
             focus == null ? walls().stream().map(Wall::logDensity).toList() : List.of());
     terms.addAll(terms());
-    solved.add(resolve(total(terms)));
+    solved.add(resolveOnce.apply(total(terms)));
     prior = total(solved);
-    inputs = likelihood == null ? Expressions.constant(0) : resolve(likelihood.inputs());
+    inputs = likelihood == null ? Expressions.constant(0) : resolveOnce.apply(likelihood.inputs());
   }
 
   public JointDensity retuned(Tuning other) {
@@ -177,38 +181,37 @@ public final class JointDensity {
 
   /**
    * The coordinates of the parents of vectors. The density grows without bound as a parent squeezes
-   * its children, so a search for the mode must leave them alone.
+   * its children, or spreads them until their noise costs nothing, so a search for the mode must
+   * leave them alone.
    *
    * @param all false to leave out those whose children all follow them
    */
   public BitSet parents(boolean all) {
-    return parentsOf(child -> !coordinates.of(child).whitened() && (all || !follows(child)));
-  }
-
-  /** With those of whitened vectors, whose spread would grow until the noise cost nothing. */
-  public BitSet everyParent() {
-    return parentsOf(child -> true);
-  }
-
-  private BitSet parentsOf(Predicate<Variable> children) {
     BitSet parents = new BitSet();
-    variables().stream()
-        .filter(child -> child.size() > 1 && children.test(child))
-        .forEach(child -> parents.or(space.parents(child)));
+    for (Variable child : variables()) {
+      if (child.size() > 1) {
+        parents.or(all || !follows(child) ? space.parents(child) : space.lengths(child));
+      }
+    }
     return parents;
   }
 
-  /** Nothing follows a kernel's length, and a bounded variable's pulls ignore its correlation. */
+  /** A bounded variable's pulls ignore its correlation. */
   private boolean follows(Variable child) {
-    PriorCorrelation correlation = space.correlation(child);
-    return coordinates.of(child).noiseScale() != null
-        && (correlation == null
-            || (correlation.known() && tuning.centred().contains(child.name())));
+    return coordinates.of(child).whitened()
+        || (coordinates.of(child).noiseScale() != null
+            && (space.correlation(child) == null || tuning.centred().contains(child.name())));
   }
 
   /** Whether any variable's coordinates follow its parents to a degree that can be tuned. */
   public boolean follows() {
-    return variables().stream().anyMatch(variable -> coordinates.of(variable).noiseScale() != null);
+    return variables().stream().anyMatch(variable -> coordinates.of(variable).noiseScale() != null)
+        || whitened().stream().anyMatch(variable -> !variable.prior().parents().isEmpty());
+  }
+
+  /** The correlated variables that are made from their priors' noise. */
+  public List<Variable> whitened() {
+    return variables().stream().filter(variable -> coordinates.of(variable).whitened()).toList();
   }
 
   /** Whether a coordinate moves a variable that a condition is solved on. */
@@ -231,16 +234,30 @@ public final class JointDensity {
     return values.getOrDefault(variable.name(), variable.reference());
   }
 
+  /** Adds to a position's values the noise of its whitened variables, which they may not tell. */
+  void addNoise(double[] position, Map<String, double[]> point) {
+    for (Variable variable : whitened()) {
+      int first = space.continuous().offset(variable.name());
+      Map<String, double[]> known = new HashMap<>(point);
+      known.put(
+          Coordinates.reference(variable).name(),
+          Arrays.copyOfRange(position, first, first + variable.size()));
+      point.put(
+          Coordinates.noise(variable).name(),
+          Expressions.evaluate(Objects.requireNonNull(coordinates.of(variable).noise()), known));
+    }
+  }
+
   /**
    * The coordinates at which the variables have the given values.
    *
-   * @param previous the same point under another tuning, for the coordinates that no tuning changes
+   * @param previous the same point under another tuning, for any noise that the values lack
    */
   public double[] locate(Map<String, double[]> point, double[] previous) {
     double[] position = previous.clone();
     for (Variable variable : variables()) {
       Coordinates own = coordinates.of(variable);
-      if (!own.whitened()) {
+      if (!own.whitened() || point.containsKey(Coordinates.noise(variable).name())) {
         int first = space.continuous().offset(variable.name());
         double[] u = Expressions.evaluate(own.inverse(), point);
         for (int i = 0; i < u.length; i++) {
@@ -308,6 +325,21 @@ public final class JointDensity {
    * and each input of the likelihood depends on at most one of them.
    */
   public BitSet separable() {
+    BitSet separable = new BitSet();
+    for (Variable variable : leaves()) {
+      int first = space.continuous().offset(variable.name());
+      separable.set(first, first + variable.size(), variable.prior().correlation() == null);
+    }
+    return separable;
+  }
+
+  /** The variables in their own values that would be separable but for their correlation. */
+  public List<Variable> fields() {
+    return leaves().stream().filter(leaf -> tuning.centred().contains(leaf.name())).toList();
+  }
+
+  /** The continuous variables that are in no formula. */
+  private List<Variable> leaves() {
     Model model = space.model();
     List<Expression> formulas = new ArrayList<>();
     model.conditions().forEach(condition -> formulas.addAll(condition.expressions()));
@@ -317,15 +349,9 @@ public final class JointDensity {
     Set<String> used = new HashSet<>();
     formulas.forEach(formula -> used.addAll(Expressions.variables(formula)));
     model.variables().forEach(variable -> used.addAll(variable.prior().parents()));
-    BitSet separable = new BitSet();
-    Layout layout = space.continuous();
-    for (Variable variable : model.variables()) {
-      String name = variable.name();
-      if (layout.contains(name) && !used.contains(name) && variable.prior().correlation() == null) {
-        separable.set(layout.offset(name), layout.offset(name) + variable.size());
-      }
-    }
-    return separable;
+    return model.variables().stream()
+        .filter(v -> space.continuous().contains(v.name()) && !used.contains(v.name()))
+        .toList();
   }
 
   /** Whether the rows see the variables themselves, and no variable depends on another. */

@@ -7,6 +7,7 @@ import org.backwind.linalg.Panels;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
+import org.backwind.model.expression.Expression;
 import org.backwind.model.gaussian.Kronecker;
 
 /**
@@ -46,7 +47,11 @@ public final class KnownRoot {
   /**
    * @param rough whether the entries may be rounded to 16 bits
    */
-  LaneProducts products(int lanes, boolean rough) {
+  Expression times(Expression vector, boolean rough) {
+    return new LinearMap(vector.size(), lanes -> products(lanes, rough), vector);
+  }
+
+  private LaneProducts products(int lanes, boolean rough) {
     // A single lane also checks jobs that are not sampled, and for which no heap is reserved.
     if (laidOut && lanes > 1) {
       return rough

@@ -3,6 +3,7 @@ package org.backwind.model.density;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.backwind.linalg.Vectors;
 import org.backwind.model.Layout;
 import org.backwind.model.ModelException;
 import org.backwind.model.Prior;
@@ -38,8 +40,11 @@ final class Parameterisation {
   /** The variables that are their coordinates' links and nothing more. */
   private final Set<String> plain = new HashSet<>();
 
-  /** The values of those that shear another, and so must stay plain. */
-  private final Map<String, Expression> spreads = new HashMap<>();
+  /** Those that shear another, and so must stay plain. */
+  private final Set<String> shearing = new HashSet<>();
+
+  private final Map<String, Whitened> whitened = new HashMap<>();
+  private final List<Variable> order;
 
   /**
    * @param layout the numbering that {@code support} uses
@@ -77,24 +82,57 @@ final class Parameterisation {
       }
       typical.put(variable.name(), tuning.typical().getOrDefault(variable.name(), values));
     }
-    for (Variable child : space.model().variables()) {
-      Convexity convexity = Convexity.of(child, plain, typical);
-      if (convexity != null && !spreads.containsKey(convexity.intercept())) {
-        shear(space.model().variable(convexity.intercept()), convexity);
-      }
+    space.model().variables().stream().filter(v -> v.size() > 1).forEach(v -> shear(space, v));
+    order =
+        space.model().parentsFirst().stream()
+            .sorted(Comparator.comparing(variable -> !shearing.contains(variable.name())))
+            .toList();
+  }
+
+  /** Shears a vector's {@link Intercept}, if it has one. */
+  private void shear(Space space, Variable child) {
+    Intercept.Rise rise = rise(child);
+    if (rise == null) {
+      return;
+    }
+    Set<String> causes = new HashSet<>(Expressions.variables(rise.sampled()));
+    causes.remove(Coordinates.reference(child).name());
+    Intercept intercept =
+        Intercept.of(
+            child.prior().parameters().get(0),
+            name -> plain.contains(name) && !causes.contains(name) && !shearing.contains(name),
+            typical);
+    if (intercept != null && plain.containsAll(causes)) {
+      Variable parent = space.model().variable(intercept.name());
+      Intercept.Rise shear = intercept.shear(rise, parent, of(parent), tuning, typical);
+      Expression input = Expressions.add(Coordinates.reference(parent), shear.sampled());
+      chosen.put(
+          parent.name(), centred(parent, input, of(parent).links(), true).sheared(shear.given()));
+      plain.remove(parent.name());
+      shearing.addAll(causes);
     }
   }
 
-  private void shear(Variable intercept, Convexity convexity) {
-    Expression shear = convexity.shear(intercept, of(intercept), tuning, typical);
-    for (String name : Expressions.variables(convexity.sd())) {
-      spreads.put(name, Objects.requireNonNull(chosen.get(name)).value());
+  /**
+   * A whitened variable's is known exactly, for a mean in which the elements count as the data see
+   * them. The same for other coordinates would turn the sums that the data fix into cones.
+   */
+  private Intercept.@Nullable Rise rise(Variable child) {
+    Whitened field = whitened.get(child.name());
+    if (field == null) {
+      return Intercept.Rise.expected(child.prior());
     }
-    Expression input =
-        Expressions.add(Coordinates.reference(intercept), Expressions.substitute(shear, spreads));
-    Coordinates sheared = centred(intercept, input, of(intercept).links(), true).sheared(shear);
-    chosen.put(intercept.name(), sheared);
-    plain.remove(intercept.name());
+    double[] weights = new double[child.size()];
+    Arrays.setAll(
+        weights, i -> 1 / Tuning.lookUp(tuning.dataSd(), child, i, Double.POSITIVE_INFINITY));
+    double total = Vectors.sum(weights);
+    Vectors.scale(1 / total, weights);
+    return total > 0 && Double.isFinite(total) ? field.rise(weights) : null;
+  }
+
+  /** The model's variables, each after those that its value depends on. */
+  List<Variable> order() {
+    return order;
   }
 
   /** Adds the level of an inequality, given what it would be at some points of the prior. */
@@ -117,6 +155,7 @@ final class Parameterisation {
         new Tuning(
             Map.of(level.name(), middle),
             Map.of(level.name(), spread),
+            Map.of(),
             Map.of(),
             Map.of(),
             Set.of(),
@@ -179,7 +218,14 @@ final class Parameterisation {
     }
     boolean bounded = support.cuts(variable, first);
     if (correlation != null && !bounded && !tuning.centred().contains(variable.name())) {
-      return Coordinates.whitened(variable, correlation, focus != null && focus.rounds());
+      Whitened field =
+          new Whitened(
+              variable,
+              correlation,
+              tuning.spectra().get(variable.name()),
+              focus != null && focus.rounds());
+      whitened.put(variable.name(), field);
+      return field.coordinates();
     }
     Link[] links = Links.of(variable, lower, upper, typical, tuning, false);
     if (prior.parents().isEmpty() && correlation == null) {

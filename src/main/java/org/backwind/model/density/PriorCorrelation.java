@@ -1,13 +1,13 @@
 package org.backwind.model.density;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.backwind.linalg.Cholesky;
-import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
+import org.backwind.linalg.Workspace;
 import org.backwind.model.Correlation;
 import org.backwind.model.expression.Constant;
 import org.backwind.model.expression.Expression;
@@ -36,6 +36,7 @@ final class PriorCorrelation {
   private final List<Correlation.Kernel> inferred;
   private final KnownRoot root;
   private final KnownRoot inverseRoot;
+  private final Supplier<Matrix> knownInverse;
 
   PriorCorrelation(Correlation correlation) {
     this.correlation = correlation;
@@ -56,44 +57,32 @@ final class PriorCorrelation {
     double[] lengths =
         known.lengths().stream().mapToDouble(length -> ((Constant) length).at(0)).toArray();
     root = new KnownRoot(known, () -> Kronecker.root(known, lengths));
-    inverseRoot =
-        new KnownRoot(
-            known,
-            () ->
-                Kronecker.ofTriangles(
-                    known,
-                    factor -> {
-                      Matrix triangle = cholesky(factor, Map.of());
-                      Cholesky.invert(triangle);
-                      return triangle;
-                    }));
+    inverseRoot = new KnownRoot(known, () -> inverseRoot(known, Map.of()));
+    knownInverse = Workspace.lazy(() -> invert(Map.of()));
   }
 
-  /** K⁻¹. */
+  /** K⁻¹, which the caller must neither change nor close. */
   Matrix inverse(Map<String, double[]> parents) {
-    Matrix product = Matrix.identity(1);
-    for (Correlation.Factor factor : correlation.factors()) {
-      try (Matrix outer = product;
-          Matrix inner = cholesky(factor, parents)) {
-        Cholesky.invertProduct(inner);
-        int size = outer.rows() * inner.rows();
-        product = Matrix.zeros(size, size);
-        for (int i = 0; i < size; i++) {
-          double[] row = inner.getRow(i % inner.rows());
-          product.putRow(
-              i,
-              Arrays.stream(outer.getRow(i / inner.rows()))
-                  .flatMap(a -> Arrays.stream(row).map(b -> a * b))
-                  .toArray());
-        }
-      }
-    }
-    return product;
+    return inferred.isEmpty() ? knownInverse.get() : invert(parents);
   }
 
-  /** Whether no length is inferred. */
-  boolean known() {
-    return inferred.isEmpty();
+  private Matrix invert(Map<String, double[]> parents) {
+    try (Kronecker triangles = inverseRoot(correlation, parents)) {
+      Matrix product = Matrix.identity(triangles.size());
+      triangles.apply(product);
+      triangles.applyTransposed(product);
+      return product;
+    }
+  }
+
+  private static Kronecker inverseRoot(Correlation of, Map<String, double[]> parents) {
+    return Kronecker.ofTriangles(
+        of,
+        factor -> {
+          Matrix triangle = cholesky(factor, parents);
+          Cholesky.invert(triangle);
+          return triangle;
+        });
   }
 
   /**
@@ -102,7 +91,7 @@ final class PriorCorrelation {
    * @param rough whether only gradients are wanted, for which S may be rounded
    */
   Expression colour(Expression noise, boolean rough) {
-    Expression result = new Known(root, rough, noise);
+    Expression result = root.times(noise, rough);
     for (Correlation.Kernel kernel : inferred) {
       result = Expressions.leading(new Inferred(kernel, false, List.of(result, kernel.length())));
     }
@@ -111,7 +100,7 @@ final class PriorCorrelation {
 
   /** −½ |S⁻¹·z|² − log det S, up to a constant. */
   Expression logDensity(Expression z, boolean rough) {
-    Expression noise = new Known(inverseRoot, rough, z);
+    Expression noise = inverseRoot.times(z, rough);
     Expression logVolume = Expressions.constant(0);
     for (Correlation.Kernel kernel : inferred) {
       Expression both = new Inferred(kernel, true, List.of(noise, kernel.length()));
@@ -149,39 +138,6 @@ final class PriorCorrelation {
       matrix.set(0, 0, Double.NaN);
     }
     return factored;
-  }
-
-  /** A fixed Kronecker product times a vector. */
-  private static final class Known extends Expression {
-    private final KnownRoot matrix;
-    private final boolean rough;
-
-    Known(KnownRoot matrix, boolean rough, Expression vector) {
-      super(vector.size(), List.of(vector));
-      this.matrix = matrix;
-      this.rough = rough;
-    }
-
-    @Override
-    public Expression with(List<Expression> replacements) {
-      return new Known(matrix, rough, replacements.get(0));
-    }
-
-    @Override
-    protected Step step(Slots slots) {
-      LaneProducts products = matrix.products(slots.lanes(), rough);
-      return new Step() {
-        @Override
-        public void forward() {
-          products.apply(slots.argument(0).value(), slots.value());
-        }
-
-        @Override
-        public void backward() {
-          products.pullBack(slots.adjoint(), slots.argument(0).adjoint());
-        }
-      };
-    }
   }
 
   /** One kernel's root S at a length, or its inverse, times a vector; and then log det S. */

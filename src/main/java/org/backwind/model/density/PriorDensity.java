@@ -14,7 +14,7 @@ import org.backwind.model.expression.Operator;
 import org.jspecify.annotations.Nullable;
 
 /** Log densities as expressions, in terms to be summed. */
-final class PriorDensity {
+public final class PriorDensity {
   private PriorDensity() {}
 
   /** A variable's prior, given its parents. */
@@ -57,11 +57,25 @@ final class PriorDensity {
 
   private static Expression correlated(Variable variable, PriorCorrelation correlation) {
     Prior prior = variable.prior();
-    boolean logs = prior.family() == Family.LOGNORMAL;
-    Expression y =
-        logs ? Expressions.apply(Operator.LOG, variable.reference()) : variable.reference();
+    Expression y = normalPart(variable);
     Expression density = normal(y, prior, correlation, false);
-    return logs ? Expressions.subtract(density, Expressions.sum(y)) : density;
+    return prior.family() == Family.LOGNORMAL
+        ? Expressions.subtract(density, Expressions.sum(y))
+        : density;
+  }
+
+  /** The z-scores of a normal variable, or of a lognormal one's log. */
+  public static Expression standardised(Variable variable) {
+    List<Expression> shape = variable.prior().parameters();
+    return Expressions.divide(
+        Expressions.subtract(normalPart(variable), shape.get(0)), shape.get(1));
+  }
+
+  /** A normal variable, or a lognormal one's log. */
+  private static Expression normalPart(Variable variable) {
+    return variable.prior().family() == Family.LOGNORMAL
+        ? Expressions.apply(Operator.LOG, variable.reference())
+        : variable.reference();
   }
 
   /**

@@ -135,7 +135,7 @@ public final class Space {
               normal.samples(variable.size()).map(z -> spread * z).toArray());
         }
       }
-      for (Variable variable : model.parentsFirst()) {
+      for (Variable variable : prior.order()) {
         if (!isDiscrete(variable)) {
           values.put(variable.name(), Expressions.evaluate(prior.of(variable).value(), values));
         }
@@ -155,16 +155,27 @@ public final class Space {
 
   /** The coordinates of a variable's parents. */
   public BitSet parents(Variable child) {
-    BitSet parents = new BitSet();
-    for (String name : child.prior().parents()) {
-      if (continuous.contains(name)) {
-        parents.set(continuous.offset(name), continuous.offset(name) + model.variable(name).size());
-      }
-    }
-    return parents;
+    return coordinates(child.prior().parents().stream());
   }
 
-  /** Of a variable that has a correlation. */
+  /** Those of them that are in its kernels' lengths. */
+  public BitSet lengths(Variable child) {
+    return coordinates(
+        Stream.ofNullable(child.prior().correlation())
+            .flatMap(correlation -> correlation.lengths().stream())
+            .flatMap(length -> Expressions.variables(length).stream()));
+  }
+
+  private BitSet coordinates(Stream<String> variables) {
+    BitSet coordinates = new BitSet();
+    for (String name : variables.filter(continuous::contains).toList()) {
+      coordinates.set(
+          continuous.offset(name), continuous.offset(name) + model.variable(name).size());
+    }
+    return coordinates;
+  }
+
+  /** Of a variable that has a correlation. The caller must neither change nor close it. */
   public Matrix inverseCorrelation(Variable variable, Map<String, double[]> parents) {
     return Objects.requireNonNull(correlation(variable)).inverse(parents);
   }

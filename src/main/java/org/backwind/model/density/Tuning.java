@@ -1,19 +1,10 @@
 package org.backwind.model.density;
 
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-import org.backwind.linalg.Workspace;
-import org.backwind.model.Layout;
-import org.backwind.model.Prior;
 import org.backwind.model.Variable;
-import org.backwind.model.distribution.Family;
-import org.backwind.model.expression.Expressions;
 
 /**
  * What is known of the posterior when its coordinates are chosen. It changes how fast the sampler
@@ -23,6 +14,7 @@ import org.backwind.model.expression.Expressions;
  * @param spread the posterior sd, for flat variables, whose priors give no scale
  * @param dataSd the sd that the observations alone would give each element, the others being known
  * @param pull the precision of each element, or of its log, from everything but its own prior
+ * @param spectra for the whitened variables whose noise follows their sd
  * @param centred the correlated variables whose coordinates are their own values, not their noise
  * @param straight whether every link is a line, so that a step means the same everywhere
  */
@@ -31,93 +23,44 @@ public record Tuning(
     Map<String, double[]> spread,
     Map<String, double[]> dataSd,
     Map<String, double[]> pull,
+    Map<String, Spectrum> spectra,
     Set<String> centred,
     boolean straight) {
   public static final Tuning NONE =
-      new Tuning(Map.of(), Map.of(), Map.of(), Map.of(), Set.of(), false);
-
-  /** A larger correlated variable keeps its noise as coordinates, which a low-rank metric needs. */
-  private static final int MOST_CENTRED = 1000;
-
-  /**
-   * Limits on a correlated element's precision given the others. Past the first, the links bend the
-   * prior more than they straighten the data.
-   */
-  private static final double SUPPLE = 500;
-
-  private static final double INVERTIBLE = 1e4;
+      new Tuning(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Set.of(), false);
 
   public static Tuning of(
-      Space space,
-      Map<String, double[]> typical,
-      Map<String, double[]> spread,
-      Map<String, double[]> dataSd) {
-    Layout layout = space.continuous();
-    Set<String> centred = new HashSet<>();
-    for (Variable variable : space.model().variables()) {
-      PriorCorrelation correlation = space.correlation(variable);
-      if (correlation != null
-          && variable.size() <= MOST_CENTRED
-          && !space.conditioning().support().cuts(variable, layout.offset(variable.name()))
-          && suitsCentring(variable, correlation, layout.size(), typical, dataSd)) {
-        centred.add(variable.name());
-      }
-    }
-    return new Tuning(typical, spread, dataSd, Map.of(), centred, false);
+      Map<String, double[]> typical, Map<String, double[]> spread, Map<String, double[]> dataSd) {
+    return new Tuning(typical, spread, dataSd, Map.of(), Map.of(), Set.of(), false);
+  }
+
+  public Tuning centring(Set<String> variables) {
+    return new Tuning(typical, spread, dataSd, pull, spectra, variables, straight);
   }
 
   /**
-   * In a lognormal's noise, the sums that the data constrain are curved. For a normal, its values
-   * and its noise are equally good coordinates unless they make a funnel.
+   * With some variables in their priors' own coordinates, which follow their parents fully, and
+   * with all noise as it is.
    */
-  private static boolean suitsCentring(
-      Variable variable,
-      PriorCorrelation correlation,
-      int dimension,
-      Map<String, double[]> typical,
-      Map<String, double[]> dataSd) {
-    if (variable.prior().family() != Family.LOGNORMAL && variable.prior().parents().isEmpty()) {
-      return false;
-    }
-    double stiffest =
-        Arrays.stream(Workspace.scoped(() -> correlation.inverse(typical).diagonal()))
-            .max()
-            .orElseThrow();
-    boolean seen = dataSd.containsKey(variable.name());
-    return (seen && dimension <= MOST_CENTRED && correlation.known() && stiffest < SUPPLE)
-        || (stiffest < INVERTIBLE && dataDominate(variable, typical, dataSd));
-  }
-
-  private static boolean dataDominate(
-      Variable variable, Map<String, double[]> typical, Map<String, double[]> dataSd) {
-    Prior prior = variable.prior();
-    boolean logs = prior.family() == Family.LOGNORMAL;
-    double[] sd =
-        Expressions.evaluate(
-            Expressions.repeat(prior.parameters().get(1), variable.size()), typical);
-    IntPredicate narrowed =
-        i ->
-            lookUp(dataSd, variable, i, Double.POSITIVE_INFINITY)
-                < sd[i] * (logs ? lookUp(typical, variable, i, 0) : 1);
-    return IntStream.range(0, sd.length).filter(narrowed).count() > sd.length / 3;
-  }
-
-  /** With some variables in their priors' own coordinates, which follow their parents fully. */
   public Tuning loosened(Map<String, double[]> newTypical, Set<String> variables) {
     Map<String, double[]> others = new HashMap<>(dataSd);
     others.keySet().removeAll(variables);
-    return new Tuning(newTypical, spread, others, Map.of(), centred, straight);
+    return new Tuning(newTypical, spread, others, Map.of(), Map.of(), centred, straight);
   }
 
   public Tuning recentred(
       Map<String, double[]> newTypical,
       Map<String, double[]> newDataSd,
       Map<String, double[]> newPull) {
-    return new Tuning(newTypical, spread, newDataSd, newPull, centred, straight);
+    return new Tuning(newTypical, spread, newDataSd, newPull, Map.of(), centred, straight);
+  }
+
+  public Tuning resolving(Map<String, Spectrum> newSpectra) {
+    return new Tuning(typical, spread, dataSd, pull, newSpectra, centred, straight);
   }
 
   public Tuning straightened() {
-    return new Tuning(typical, spread, dataSd, pull, centred, true);
+    return new Tuning(typical, spread, dataSd, pull, spectra, centred, true);
   }
 
   /** The name in {@code pull} of that on all of a centred variable's elements moving as one. */

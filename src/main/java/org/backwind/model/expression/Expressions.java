@@ -130,14 +130,25 @@ public final class Expressions {
   /** The expression with some variables replaced by expressions of the same size. */
   public static Expression substitute(
       Expression expression, Map<String, ? extends Expression> replacements) {
-    Map<Expression, Expression> rebuilt = new HashMap<>();
+    return substitute(expression, replacements, new HashMap<>());
+  }
+
+  /**
+   * The same for one of several expressions, which go on sharing their parts.
+   *
+   * @param rebuilt what earlier calls made of each part; their replacements must still hold
+   */
+  public static Expression substitute(
+      Expression expression,
+      Map<String, ? extends Expression> replacements,
+      Map<Expression, Expression> rebuilt) {
     for (Expression node : nodes(List.of(expression))) {
       Expression replacement = node instanceof Reference r ? replacements.get(r.name()) : null;
       List<Expression> arguments =
           node.arguments().stream().map(a -> rebuilt.getOrDefault(a, a)).toList();
       if (replacement != null) {
         rebuilt.put(node, replacement);
-      } else if (!arguments.equals(node.arguments())) {
+      } else if (!rebuilt.containsKey(node) && !arguments.equals(node.arguments())) {
         rebuilt.put(node, folded(node.with(arguments)));
       }
     }

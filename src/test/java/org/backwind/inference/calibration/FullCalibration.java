@@ -30,7 +30,8 @@ public final class FullCalibration {
           "leak",
           "length",
           "pooled",
-          "field");
+          "field",
+          "smooth");
 
   /** Below this p-value a model fails. */
   static final double LEVEL = 0.001;

@@ -3,11 +3,13 @@ package org.backwind.model.density;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.statistics.distribution.ContinuousDistribution;
 import org.apache.commons.statistics.distribution.GammaDistribution;
@@ -16,11 +18,20 @@ import org.apache.commons.statistics.distribution.NormalDistribution;
 import org.apache.commons.statistics.distribution.TDistribution;
 import org.apache.commons.statistics.distribution.TruncatedNormalDistribution;
 import org.backwind.job.TestJobs;
+import org.backwind.linalg.Cholesky;
+import org.backwind.linalg.Matrix;
+import org.backwind.linalg.SymmetricEigen;
+import org.backwind.linalg.Tiled;
+import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.Variable;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** However coordinates are tuned, their density is the prior's times their Jacobian. */
 class CoordinatesTest {
@@ -73,6 +84,77 @@ class CoordinatesTest {
         });
   }
 
+  /** The level is sheared by all of the noise, so the Jacobian is full. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWhitenedDensityIsThePriorsTimesTheJacobian(boolean logs) {
+    Workspace.run(
+        () -> {
+          String family =
+              logs ? "'lognormal', logMean: 'level', logSd" : "'normal', mean: 'level', sd";
+          JointDensity plain =
+              density(
+                  family
+                      + ": 'spread', correlation: [{matrix: [[1, 0.6], [0.6, 1]]}, {identity: 2}]");
+          Random random = new Random(1);
+          Spectrum spectrum = spectrum(plain.space().model().variable("x"), random);
+          JointDensity density = plain.retuned(plain.tuning().resolving(Map.of("x", spectrum)));
+          DensityEvaluator evaluator = new DensityEvaluator(density, 1);
+          List<Double> constants =
+              Stream.generate(() -> random.doubles(SIZE + 2, -1.5, 1.5).toArray())
+                  .limit(20)
+                  .map(point -> unexplainedInPairs(evaluator, point, logs))
+                  .toList();
+          assertThat(constants)
+              .allSatisfy(c -> assertThat(c).isCloseTo(constants.get(0), within(1e-6)));
+        });
+  }
+
+  /** Elements two apart correlate by 0.6. */
+  private static double unexplainedInPairs(
+      DensityEvaluator evaluator, double[] point, boolean logs) {
+    double[] x = values(evaluator, point, 0, 0);
+    double rest = beyondParents(evaluator, point);
+    DoubleUnaryOperator link = logs ? Math::log : y -> y;
+    for (int i = 0; i < SIZE; i++) {
+      double mean = x[SIZE] + (i < 2 ? 0 : 0.6 * (link.applyAsDouble(x[i - 2]) - x[SIZE]));
+      double sd = x[SIZE + 1] * (i < 2 ? 1 : 0.8);
+      ContinuousDistribution given =
+          logs ? LogNormalDistribution.of(mean, sd) : NormalDistribution.of(mean, sd);
+      rest -= given.logDensity(x[i]);
+    }
+    Matrix slopes = Matrix.zeros(point.length, point.length);
+    for (int i = 0; i < point.length; i++) {
+      slopes.putRow(
+          i,
+          Vectors.difference(
+              values(evaluator, point, i, STEP), values(evaluator, point, i, -STEP)));
+    }
+    Matrix squared = Tiled.symmetricProduct(slopes, slopes);
+    assertThat(Cholesky.factor(squared)).isTrue();
+    return rest - Cholesky.logDeterminant(squared) / 2;
+  }
+
+  /** Three random directions, for a typical point at which every parent is 1. */
+  static Spectrum spectrum(Variable variable, Random random) {
+    int n = variable.size();
+    Matrix directions =
+        SymmetricEigen.of(Matrix.of(n, n, random.doubles(n * n).toArray())).greatest(3).vectors();
+    Map<String, double[]> typical = new HashMap<>();
+    variable.prior().parents().forEach(parent -> typical.put(parent, new double[] {1}));
+    return new Spectrum(
+        directions, new double[] {0.01, 0.3, 0.9}, variable.prior().parameters().get(1), typical);
+  }
+
+  @Test
+  void aVariablesValueAndDensityShareItsLinks() {
+    JointDensity density = density("'lognormal', logMean: 'level', logSd: 'spread'");
+    Expression x = density.value(density.space().model().variable("x"));
+    assertThat(Expressions.nodes(List.of(density.prior(), x)))
+        .filteredOn(Linked.class::isInstance)
+        .hasSize(3);
+  }
+
   @Test
   void aLognormalBeyondTheRangeOfADoubleHasNoDensity() {
     Workspace.run(
@@ -102,24 +184,28 @@ class CoordinatesTest {
     Map<String, double[]> pull =
         Map.of("x", new double[] {5, 1, 0.1, 0}, "level", new double[] {4});
     return new JointDensity(
-        space, null, new Tuning(Map.of(), Map.of(), dataSd, pull, Set.of(), false));
+        space, null, new Tuning(Map.of(), Map.of(), dataSd, pull, Map.of(), Set.of(), false));
   }
 
   /** The Jacobian is triangular, so its determinant is the product of its diagonal. */
   private static double unexplained(DensityEvaluator evaluator, double[] point, LogPrior logPrior) {
-    double[] value = new double[1];
-    evaluator.evaluate(new double[][] {point}, value, null);
     double[] x = values(evaluator, point, 0, 0);
-    double rest =
-        value[0]
-            - NormalDistribution.of(0.5, 1).logDensity(x[SIZE])
-            - LogNormalDistribution.of(0, 0.5).logDensity(x[SIZE + 1]);
+    double rest = beyondParents(evaluator, point);
     for (int i = 0; i < point.length; i++) {
       double rise = values(evaluator, point, i, STEP)[i] - values(evaluator, point, i, -STEP)[i];
       rest -=
           Math.log(rise / (2 * STEP)) + (i < SIZE ? logPrior.at(x[i], x[SIZE], x[SIZE + 1]) : 0);
     }
     return rest;
+  }
+
+  private static double beyondParents(DensityEvaluator evaluator, double[] point) {
+    double[] value = new double[1];
+    evaluator.evaluate(new double[][] {point}, value, null);
+    double[] x = values(evaluator, point, 0, 0);
+    return value[0]
+        - NormalDistribution.of(0.5, 1).logDensity(x[SIZE])
+        - LogNormalDistribution.of(0, 0.5).logDensity(x[SIZE + 1]);
   }
 
   private static double[] values(DensityEvaluator evaluator, double[] point, int i, double step) {

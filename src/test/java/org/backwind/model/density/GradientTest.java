@@ -60,6 +60,7 @@ class GradientTest {
                 job.oneOf(
                     "'lognormal', mean: 1, sd: 2",
                     "'lognormal', logMean: 'level', logSd: 'spread'",
+                    "'lognormal', logMean: 'level', logSd: 'spread', " + LONE,
                     "'lognormal', mean: 'level + 9', sd: '9 * spread', " + LONE,
                     "'lognormal', mean: 'shape', sd: 'spread', " + RandomJob.kronecker("150"),
                     "'normal', mean: 'level', sd: 'spread', " + RandomJob.kronecker("'length'"),
@@ -98,10 +99,15 @@ class GradientTest {
       pull.put(variable.name(), random.doubles(variable.size(), 0, 3).toArray());
     }
     if (random.nextBoolean()) {
-      return new Tuning(Map.of(), Map.of(), dataSd, pull, Set.of(), false);
+      Variable flux = space.model().variable("flux");
+      Map<String, Spectrum> spectra =
+          flux.prior().correlation() == null
+              ? Map.of()
+              : Map.of("flux", CoordinatesTest.spectrum(flux, random));
+      return new Tuning(Map.of(), Map.of(), dataSd, pull, spectra, Set.of(), false);
     }
     pull.put(Tuning.common("flux"), new double[] {2});
-    return new Tuning(Map.of(), Map.of(), dataSd, pull, Set.of("flux"), false);
+    return new Tuning(Map.of(), Map.of(), dataSd, pull, Map.of(), Set.of("flux"), false);
   }
 
   private static double value(
@@ -189,9 +195,8 @@ class GradientTest {
           double[] sd = random.ints(n, 0, 2).mapToDouble(k -> k == 0 ? 0.02 : 0.1).toArray();
           double[][] force = new double[4][n];
           double[][] gradient = new double[4][n];
-          // Any allowance for slight entries also lets a correlation's root be rounded.
-          double negligible = random.nextBoolean() ? 0 : 1e-30;
-          Force.Lanes lanes = new Force(density, List.of(points), sd, negligible).new Lanes(4);
+          Force.Lanes lanes =
+              new Force(density, List.of(points), sd, 0, random.nextBoolean()).new Lanes(4);
           // A trajectory that blew up must leave nothing behind.
           double[][] wild = new double[4][n];
           Arrays.stream(wild).forEach(point -> Arrays.fill(point, Double.NaN));

@@ -1,0 +1,87 @@
+package org.backwind.model.density;
+
+import static org.backwind.model.expression.Expressions.add;
+import static org.backwind.model.expression.Expressions.apply;
+import static org.backwind.model.expression.Expressions.constant;
+import static org.backwind.model.expression.Expressions.divide;
+import static org.backwind.model.expression.Expressions.multiply;
+import static org.backwind.model.expression.Expressions.subtract;
+import static org.backwind.model.expression.Expressions.sum;
+
+import java.util.Arrays;
+import org.backwind.model.ModelException;
+import org.backwind.model.Variable;
+import org.backwind.model.distribution.Family;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
+import org.backwind.model.expression.Operator;
+import org.jspecify.annotations.Nullable;
+
+/** A correlated normal, or a lognormal's log, as μ + σ · root · noise. */
+final class Whitened {
+  private final Variable variable;
+  private final @Nullable Spectrum spectrum;
+  private final boolean logs;
+  private final Expression noise;
+
+  /** μ or e^μ, and what is added to the first or multiplies the second. */
+  private final Expression centre;
+
+  private final Expression departure;
+
+  /**
+   * @param spectrum null if the noise is itself the coordinates
+   * @param rough whether the root and the spectrum may be rounded
+   */
+  Whitened(
+      Variable variable, PriorCorrelation correlation, @Nullable Spectrum spectrum, boolean rough) {
+    this.variable = variable;
+    this.spectrum = spectrum;
+    logs = variable.prior().family() == Family.LOGNORMAL;
+    Expression own = Coordinates.reference(variable);
+    noise = spectrum == null ? own : spectrum.noise(own, rough);
+    Expression mean = variable.prior().parameters().get(0);
+    Expression field = multiply(sd(), correlation.colour(noise, rough));
+    centre = logs ? apply(Operator.EXP, mean) : mean;
+    departure = logs ? new Exponentiated(field, new double[variable.size()], rough) : field;
+  }
+
+  private Expression sd() {
+    return variable.prior().parameters().get(1);
+  }
+
+  Coordinates coordinates() {
+    Link[] links = new Link[variable.size()];
+    Arrays.fill(links, Link.IDENTITY);
+    Expression logDensity = PriorDensity.standardNormal(noise);
+    if (!Expressions.variables(sd()).isEmpty()) {
+      // As in any other coordinates, there is no density where the sd is not positive.
+      Wall positive =
+          new Wall(ModelException.priorPointer(variable.name()), sd(), Operator.GREATER);
+      logDensity = add(logDensity, sum(positive.logDensity()));
+    }
+    Expression inverse = Coordinates.noise(variable);
+    if (spectrum != null) {
+      logDensity = add(logDensity, spectrum.logJacobian());
+      inverse = spectrum.coordinates(inverse);
+    }
+    Expression value = logs ? multiply(centre, departure) : add(centre, departure);
+    return new Coordinates(value, logDensity, true, noise, links, inverse, null);
+  }
+
+  /**
+   * How far a weighted mean of the elements, or its log, lies above μ.
+   *
+   * @param weights which sum to 1
+   */
+  Intercept.Rise rise(double[] weights) {
+    Expression x = variable.reference();
+    Expression given = logs ? divide(x, centre) : subtract(x, centre);
+    return new Intercept.Rise(mean(weights, departure), mean(weights, given));
+  }
+
+  private Expression mean(double[] weights, Expression departures) {
+    Expression mean = sum(multiply(constant(weights), departures));
+    return logs ? apply(Operator.LOG, mean) : mean;
+  }
+}
