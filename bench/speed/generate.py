@@ -74,6 +74,12 @@ def _correlated_pooled(places: Any) -> Job:
     return priors
 
 
+def _smooth_pooled(places: Any) -> Job:
+    priors = _correlated_pooled(places)
+    priors["flux"]["correlation"][0].update(kernel="gaussian", length=150)
+    return priors
+
+
 def network(
     rng: Generator,
     folder: Path,
@@ -223,6 +229,12 @@ MAKERS: dict[str, Callable[[Generator, Path], Job]] = {
     ),
     "towers-400x250-correlated-pooled": partial(
         network, rows=400, regions=250, other_priors=_correlated_pooled
+    ),
+    "towers-600x1500-correlated-pooled": partial(
+        network, rows=600, regions=1500, other_priors=_correlated_pooled
+    ),
+    "towers-400x250-smooth-pooled": partial(
+        network, rows=400, regions=250, other_priors=_smooth_pooled
     ),
     "towers-2000x200": partial(network, rows=2000, regions=200),
     "towers-1000x2000": partial(network, rows=1000, regions=2000),

@@ -131,7 +131,9 @@ class Model:
             if key in given and key != "correlation"
         }
         factors = [self._problem.correlation(f) for f in prior.get("correlation", [])]
-        root = reduce(np.kron, map(np.linalg.cholesky, factors)) if factors else None
+        # A smooth kernel is singular to rounding error.
+        roots = [np.linalg.cholesky(k + 1e-9 * np.eye(len(k))) for k in factors]
+        root = reduce(np.kron, roots) if roots else None
         if family == "lognormal":
             if width == "sd":
                 variance = np.log1p((p["sd"] / p["mean"]) ** 2)

@@ -71,8 +71,9 @@ class Problem:
         return pd.to_datetime(self.array(array), utc=True, format="ISO8601")
 
     def correlation(self, factor: dict[str, Any]) -> NDArray[np.float64]:
-        if factor.get("kernel") != "exponential":
-            raise Unsupported("a correlation that is not exponential")
+        power = {"exponential": 1, "gaussian": 2}.get(factor.get("kernel", ""))
+        if power is None:
+            raise Unsupported("a correlation that is neither exponential nor Gaussian")
         if "time" in factor:
             times = self.times(factor["time"])
             points = np.asarray((times - times[0]) / pd.Timedelta(factor["length"]))[:, None]
@@ -80,7 +81,7 @@ class Problem:
             lat, lon = (np.radians(self.array(factor[axis])) for axis in ("lat", "lon"))
             unit = np.c_[np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]
             points = unit * EARTH_RADIUS_KM / factor["length"]
-        return np.asarray(np.exp(-cdist(points, points)))
+        return np.asarray(np.exp(-(cdist(points, points) ** power) / power))
 
     def check_fields(self) -> None:
         """A peer that ignored part of a job would be solving another problem."""
