@@ -74,9 +74,18 @@ def _correlated_pooled(places: Any) -> Job:
     return priors
 
 
-def _smooth_pooled(places: Any) -> Job:
-    priors = _correlated_pooled(places)
+def _smooth(priors: Job) -> Job:
     priors["flux"]["correlation"][0].update(kernel="gaussian", length=150)
+    return priors
+
+
+def _smooth_pooled(places: Any) -> Job:
+    return _smooth(_correlated_pooled(places))
+
+
+def _smooth_wide(places: Any) -> Job:
+    priors = _smooth(_correlated(places))
+    priors["flux"]["sd"] = 4
     return priors
 
 
@@ -235,6 +244,9 @@ MAKERS: dict[str, Callable[[Generator, Path], Job]] = {
     ),
     "towers-400x250-smooth-pooled": partial(
         network, rows=400, regions=250, other_priors=_smooth_pooled
+    ),
+    "towers-300x150-smooth-wide": partial(
+        network, rows=300, regions=150, other_priors=_smooth_wide
     ),
     "towers-2000x200": partial(network, rows=2000, regions=200),
     "towers-1000x2000": partial(network, rows=1000, regions=2000),

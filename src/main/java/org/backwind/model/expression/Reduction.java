@@ -1,6 +1,7 @@
 package org.backwind.model.expression;
 
 import java.util.List;
+import org.backwind.linalg.Vectors;
 
 /** The sum, the least or the greatest of a vector's elements. */
 public final class Reduction extends Expression {
@@ -27,6 +28,14 @@ public final class Reduction extends Expression {
     return new Reduction(kind, replacements.get(0));
   }
 
+  private double extreme(double[] x) {
+    double result = x[0];
+    for (double value : x) {
+      result = kind == Kind.MIN ? Math.min(result, value) : Math.max(result, value);
+    }
+    return result;
+  }
+
   @Override
   protected Step step(Slots slots) {
     double[][] in = slots.argument(0).value;
@@ -34,15 +43,7 @@ public final class Reduction extends Expression {
       @Override
       public void forward() {
         for (int lane = 0; lane < in.length; lane++) {
-          double[] x = in[lane];
-          double result = x[0];
-          for (int i = 1; i < x.length; i++) {
-            result =
-                kind == Kind.SUM
-                    ? result + x[i]
-                    : kind == Kind.MIN ? Math.min(result, x[i]) : Math.max(result, x[i]);
-          }
-          slots.value[lane][0] = result;
+          slots.value[lane][0] = kind == Kind.SUM ? Vectors.sum(in[lane]) : extreme(in[lane]);
         }
       }
 
