@@ -20,19 +20,19 @@ public interface LaneProducts {
       private double[][] work = {};
 
       @Override
-      public void apply(double[][] y, double[][] x) {
-        Arrays.stream(x).forEach(lane -> Arrays.fill(lane, 0));
-        plain.pullBack(y, x);
+      public void apply(double[][] x, double[][] y) {
+        Arrays.stream(y).forEach(lane -> Arrays.fill(lane, 0));
+        plain.pullBack(x, y);
       }
 
       @Override
-      public void pullBack(double[][] x, double[][] y) {
+      public void pullBack(double[][] y, double[][] x) {
         if (work.length == 0) {
-          work = new double[y.length][y[0].length];
+          work = new double[x.length][x[0].length];
         }
-        plain.apply(x, work);
-        for (int lane = 0; lane < y.length; lane++) {
-          Vectors.addScaled(1, work[lane], y[lane]);
+        plain.apply(y, work);
+        for (int lane = 0; lane < x.length; lane++) {
+          Vectors.addScaled(1, work[lane], x[lane]);
         }
       }
     };

@@ -138,8 +138,8 @@ class CoordinatesTest {
   /** Three random directions, for a typical point at which every parent is 1. */
   static Spectrum spectrum(Variable variable, Random random) {
     int n = variable.size();
-    Matrix directions =
-        SymmetricEigen.of(Matrix.of(n, n, random.doubles(n * n).toArray())).greatest(3).vectors();
+    double[] entries = random.doubles((long) n * n).toArray();
+    Matrix directions = SymmetricEigen.of(Matrix.of(n, n, entries)).greatest(3).vectors();
     Map<String, double[]> typical = new HashMap<>();
     variable.prior().parents().forEach(parent -> typical.put(parent, new double[] {1}));
     return new Spectrum(
