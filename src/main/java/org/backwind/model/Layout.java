@@ -1,10 +1,13 @@
 package org.backwind.model;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Variables laid end to end in one state vector. */
 public final class Layout {
@@ -42,6 +45,22 @@ public final class Layout {
 
   public int offset(String variable) {
     return Objects.requireNonNull(offsets.get(variable), variable);
+  }
+
+  /** Just past a variable's last element. */
+  public int end(Variable variable) {
+    return offset(variable.name()) + variable.size();
+  }
+
+  public IntStream elements(Variable variable) {
+    return IntStream.range(offset(variable.name()), end(variable));
+  }
+
+  /** The elements of some variables. */
+  public BitSet elements(Stream<Variable> some) {
+    BitSet elements = new BitSet();
+    some.forEach(variable -> elements.set(offset(variable.name()), end(variable)));
+    return elements;
   }
 
   /** The variable that an element of the state belongs to. */

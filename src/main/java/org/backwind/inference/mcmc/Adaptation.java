@@ -1,6 +1,7 @@
 package org.backwind.inference.mcmc;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import org.backwind.linalg.Matrix;
@@ -19,8 +20,12 @@ final class Adaptation {
 
   private Adaptation() {}
 
-  /** Takes over the metric, and returns it or its replacement. */
-  static Metric correct(Metric metric, Trace trace) {
+  /**
+   * Takes over the metric, and returns it or its replacement.
+   *
+   * @param noise coordinates that are not scaled one by one, since each moves many elements
+   */
+  static Metric correct(Metric metric, Trace trace, BitSet noise) {
     List<double[]> positions = trace.positions();
     // The correlations of one mode could leave the metric too loose for another.
     if (metric instanceof DenseMetric dense
@@ -35,7 +40,7 @@ final class Adaptation {
     double[] seen = Vectors.variances(positions);
     double[] expected = metric.variances();
     double[] factors = new double[seen.length];
-    Arrays.setAll(factors, i -> factor(Math.log(seen[i] / expected[i]) / 2));
+    Arrays.setAll(factors, i -> noise.get(i) ? 1 : factor(Math.log(seen[i] / expected[i]) / 2));
     metric.scale(factors);
     return metric;
   }

@@ -10,8 +10,8 @@ import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
 import org.backwind.model.Variable;
 import org.backwind.model.density.JointDensity;
-import org.backwind.model.density.Spectrum;
 import org.backwind.model.density.Tuning;
+import org.backwind.model.density.Warp;
 import org.backwind.model.distribution.Family;
 
 /** Tunes how far each variable's coordinates follow its parents, to where the posterior lies. */
@@ -47,9 +47,9 @@ final class Centring {
     Map<String, double[]> pull = Workspace.scoped(() -> Pulls.at(following, centre, scales));
     Tuning pulled = tuning.recentred(typical, dataSd(density, points), pull);
     JointDensity plain = density.retuned(pulled);
-    Map<String, Spectrum> spectra =
-        Workspace.scoped(() -> Spectra.at(plain, plain.locate(typical, centre)));
-    return spectra.isEmpty() ? plain : plain.retuned(pulled.resolving(spectra));
+    Map<String, List<Warp>> warps =
+        Workspace.scoped(() -> Warps.at(plain, plain.locate(typical, centre)));
+    return warps.isEmpty() ? plain : plain.retuned(pulled.warping(warps));
   }
 
   /**

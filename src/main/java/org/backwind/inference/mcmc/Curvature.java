@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
@@ -126,22 +125,27 @@ final class Curvature {
    */
   private Metric lowRankAt(List<double[]> points, BitSet held) {
     double[] prior = Vectors.mean(diagonalBends(points));
+    // Warps couple the noise, so that a step of all of it would not give the diagonal.
+    density.noise().stream().forEach(i -> prior[i] = 1);
     Arrays.setAll(
         prior, i -> Math.max(prior[i], FullCurvature.LEAST_PRIOR) * (held.get(i) ? HELD : 1));
-    try (Matrix root = Workspace.keeping(() -> root(points))) {
+    try (Matrix root = Workspace.keeping(() -> pulledBack(inputRoot(points), points))) {
       return LowRankMetric.of(prior, root);
     }
   }
 
-  /** Of the likelihood's information about the coordinates. */
-  Matrix root(List<double[]> points) {
+  /** Of the likelihood's information about its inputs. */
+  Matrix inputRoot(List<double[]> points) {
     Likelihood likelihood = density.likelihood();
-    if (likelihood == null) {
-      return Matrix.zeros(1, n);
-    }
-    Matrix rows = FisherRoot.at(likelihood, probe.meanInputs(points)).stacked(rank(rows()));
-    Matrix pulled = Matrix.zeros(rows.rows(), n);
-    probe.pullBack(full.standIns(points, 1).get(0), rows, pulled);
+    return likelihood == null
+        ? Matrix.zeros(1, 1)
+        : FisherRoot.at(likelihood, probe.meanInputs(points)).stacked(rank(rows()));
+  }
+
+  /** Of its information about the coordinates. */
+  Matrix pulledBack(Matrix inputRoot, List<double[]> points) {
+    Matrix pulled = Matrix.zeros(inputRoot.rows(), n);
+    probe.pullBack(full.standIns(points, 1).get(0), inputRoot, pulled);
     return pulled;
   }
 
@@ -150,9 +154,8 @@ final class Curvature {
     Layout layout = density.space().continuous();
     List<int[]> sets = new ArrayList<>(List.of(separable.stream().toArray()));
     for (Variable variable : layout.variables()) {
-      int first = layout.offset(variable.name());
-      if (!separable.get(first)) {
-        sets.add(IntStream.range(first, first + variable.size()).toArray());
+      if (!separable.get(layout.offset(variable.name()))) {
+        sets.add(layout.elements(variable).toArray());
       }
     }
     List<double[]> all = points.stream().map(point -> new double[n]).toList();

@@ -10,6 +10,7 @@ import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Model;
 import org.backwind.model.Variable;
+import org.backwind.model.density.InducingPoints;
 import org.backwind.model.density.JointDensity;
 import org.backwind.model.density.Space;
 import org.backwind.model.density.Tuning;
@@ -24,13 +25,8 @@ final class Fields {
   static final int LARGEST = 2000;
 
   /**
-   * In a lognormal's noise, the sums that the data constrain are curved, and the more so the
-   * greater its log sd. Straightening them pays from this sd on.
-   */
-  private static final double WIDE = 0.45;
-
-  /**
-   * The same for each unknown if the sd is inferred, since every link follows it a little amiss.
+   * The log sd, for each unknown, that counts as wide if it is inferred. Every link follows it a
+   * little amiss.
    */
   private static final double WIDE_PER_UNKNOWN = 1.0 / 1500;
 
@@ -59,13 +55,14 @@ final class Fields {
     Space space = density.space();
     Tuning tuning = density.tuning();
     Expression spread = variable.prior().parameters().get(1);
-    double[] sd =
-        Expressions.evaluate(Expressions.repeat(spread, variable.size()), tuning.typical());
+    double[] sd = tuning.each(variable, spread);
     boolean logs = variable.prior().family() == Family.LOGNORMAL;
     boolean known = space.lengths(variable).isEmpty();
     boolean uneven = uneven(space.model(), spread);
     double wide =
-        spread instanceof Constant ? WIDE : Math.max(WIDE, WIDE_PER_UNKNOWN * density.dimension());
+        Math.max(
+            InducingPoints.WIDE,
+            spread instanceof Constant ? 0 : WIDE_PER_UNKNOWN * density.dimension());
     boolean gains =
         known
             && tuning.dataSd().containsKey(variable.name())

@@ -63,8 +63,8 @@ final class FullCurvature {
     this.spare = spare;
     n = density.dimension();
     this.separable = separable;
-    BitSet apart = (BitSet) separable.clone();
-    density.fields().forEach(field -> Arrays.stream(coordinates(field)).forEach(apart::set));
+    BitSet apart = density.space().continuous().elements(density.fields().stream());
+    apart.or(separable);
     uncoupled = apart.stream().toArray();
     coupled = IntStream.range(0, n).filter(i -> !apart.get(i)).toArray();
     Likelihood likelihood = density.likelihood();
@@ -116,17 +116,12 @@ final class FullCurvature {
         .toArray();
   }
 
-  private int[] coordinates(Variable variable) {
-    int first = density.space().continuous().offset(variable.name());
-    return IntStream.range(first, first + variable.size()).toArray();
-  }
-
   /**
    * A field's prior is −½ zᵀK⁻¹z, with z its standardised values, so K⁻¹ is pulled back as the
    * information is. The links' own bends all but cancel over the posterior.
    */
   private void addPrior(Variable field, List<double[]> points, Matrix precision) {
-    int[] own = coordinates(field);
+    int[] own = density.space().continuous().elements(field).toArray();
     List<double[]> stepped = points.stream().map(double[]::clone).toList();
     stepped.forEach(point -> Arrays.stream(own).forEach(i -> point[i] += FIELD_STEP));
     List<Map<String, double[]>> before = Points.values(density, points);

@@ -55,6 +55,7 @@ final class HamiltonianSampler implements Sampler {
   private List<AxisJumps.Axis> axes = List.of();
   private double targetAcceptance = 0.85;
   private double stepSize;
+  private Caution caution = new Caution();
 
   /**
    * The mean length of a trajectory in whitened units. A quarter period, π/2, decorrelates a
@@ -114,7 +115,9 @@ final class HamiltonianSampler implements Sampler {
 
   @Override
   public Tally transition(int group) {
-    return transition(group, stepSize, true, false);
+    Tally tally = transition(group, stepSize * caution.factor(group), true, false);
+    caution.update(group, tally);
+    return tally;
   }
 
   private Tally transition(int group, double step, boolean retry, boolean probe) {
@@ -229,6 +232,7 @@ final class HamiltonianSampler implements Sampler {
     stepSize =
         Math.exp(
             steps.stream().mapToDouble(step -> Math.log(step.settled())).average().orElseThrow());
+    caution = new Caution();
     jumps.tune();
     hitsWalls = trace.walledShare() > 0.2;
     if (trace.walledShare() > 0.6) {
@@ -249,7 +253,7 @@ final class HamiltonianSampler implements Sampler {
     metric = structuralMetric(points);
     if (spread != null) {
       funnel = modes.size() == 1 ? Funnels.fit(density, metric, trace, points, funnelled) : null;
-      metric = Adaptation.correct(metric, spread);
+      metric = Adaptation.correct(metric, spread, density.noise());
     }
     prepareKernels();
   }

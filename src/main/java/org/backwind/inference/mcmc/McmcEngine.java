@@ -111,8 +111,7 @@ public final class McmcEngine {
 
   /**
    * The most doubles that the heap holds at once: the draws and their copies, the splines, the
-   * chains' rows, and the panels of the metric, the correlations, their spectra and the
-   * sensitivity.
+   * chains' rows, and the panels of the metric, the correlations, their warps and the sensitivity.
    */
   public static double heapValues(Model model, Sampling sampling) {
     double perDraw = elements(model) + 20.0 * model.variables().size();
@@ -122,7 +121,7 @@ public final class McmcEngine {
     double panels =
         (3 * m + metric) * n
             + correlations(model).mapToDouble(KnownRoot::heapValues).sum()
-            + model.variables().stream().mapToDouble(v -> Spectra.heapValues(v, (int) m)).sum();
+            + model.variables().stream().mapToDouble(v -> Warps.heapValues(v, (int) m)).sum();
     return 2 * mostDraws(model, sampling.targetEss()) * perDraw + 540 * n + 400 * m + panels;
   }
 }

@@ -18,7 +18,9 @@ record Place(JointDensity density, double[] position) {
 
   /** In coordinates that are centred on it. */
   Place recentred() {
-    return density.follows() ? in(Centring.about(density, List.of(position))) : this;
+    return density.follows() || !density.whitened().isEmpty()
+        ? in(Centring.about(density, List.of(position)))
+        : this;
   }
 
   /**

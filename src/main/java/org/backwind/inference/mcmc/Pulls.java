@@ -80,9 +80,9 @@ final class Pulls {
    * what the data see of many elements at once.
    */
   private static Matrix response(JointDensity following, Metric metric, Variable variable) {
-    int first = following.space().continuous().offset(variable.name());
+    Layout layout = following.space().continuous();
     Matrix rows = Matrix.zeros(variable.size(), metric.dimension());
-    Matrix own = rows.columns(first, first + variable.size());
+    Matrix own = rows.columns(layout.offset(variable.name()), layout.end(variable));
     own.assign(following.space().inverseCorrelation(variable, following.tuning().typical()));
     // The metric's floor is part of the prior, and must not pass for data.
     IntStream.range(0, variable.size()).forEach(i -> own.add(i, i, FullCurvature.LEAST_PRIOR));

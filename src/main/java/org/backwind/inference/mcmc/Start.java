@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.backwind.linalg.Workspace;
 import org.backwind.model.Layout;
 import org.backwind.model.Variable;
@@ -40,6 +39,8 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
     Set<String> centred = Fields.centred(place.density());
     if (!centred.isEmpty()) {
       place = place.in(rough.retuned(place.density().tuning().centring(centred))).recentred();
+    } else if (!density.follows()) {
+      place = place.recentred();
     }
     density = place.density();
     ModeSearch search = new ModeSearch(density, density.parents(true), clock);
@@ -53,10 +54,10 @@ record Start(JointDensity density, List<Mode> modes, boolean complete) {
     BitSet held = density.parents(true);
     Map<String, double[]> spread = new HashMap<>();
     for (Variable variable : layout.variables()) {
-      int first = layout.offset(variable.name());
       spread.put(
           variable.name(),
-          IntStream.range(first, first + variable.size())
+          layout
+              .elements(variable)
               .mapToDouble(
                   i ->
                       (held.get(i) ? 1 : Math.sqrt(variances[i]))

@@ -45,12 +45,23 @@ record Intercept(String name, double gain) {
       if (prior.family() != Family.LOGNORMAL || prior.parameters().get(1) instanceof Constant) {
         return null;
       }
-      Expression sd = prior.parameters().get(1);
-      Expression variance = multiply(Expressions.sum(multiply(sd, sd)), constant(1.0 / sd.size()));
-      Expression root = apply(Operator.SQRT, add(variance, constant(STRAIGHT * STRAIGHT)));
+      Expression root =
+          apply(Operator.SQRT, add(meanVariance(prior), constant(STRAIGHT * STRAIGHT)));
       Expression rise = multiply(constant(STRAIGHT), root);
       return new Rise(rise, rise);
     }
+  }
+
+  /** The mean of σ² over a normal or lognormal vector. */
+  static Expression meanVariance(Prior prior) {
+    Expression sd = prior.parameters().get(1);
+    return multiply(Expressions.sum(multiply(sd, sd)), constant(1.0 / sd.size()));
+  }
+
+  /** Whether any variable moves such a vector's μ and not its σ. */
+  static boolean possible(Prior prior) {
+    return !Expressions.variables(prior.parameters().get(1))
+        .containsAll(Expressions.variables(prior.parameters().get(0)));
   }
 
   /**

@@ -203,15 +203,21 @@ public final class JointDensity {
             && (space.correlation(child) == null || tuning.centred().contains(child.name())));
   }
 
-  /** Whether any variable's coordinates follow its parents to a degree that can be tuned. */
+  /** Whether any coordinates are warped, or follow their parents to a degree that can be tuned. */
   public boolean follows() {
-    return variables().stream().anyMatch(variable -> coordinates.of(variable).noiseScale() != null)
+    return !tuning.warps().isEmpty()
+        || variables().stream().anyMatch(variable -> coordinates.of(variable).noiseScale() != null)
         || whitened().stream().anyMatch(variable -> !variable.prior().parents().isEmpty());
   }
 
   /** The correlated variables that are made from their priors' noise. */
   public List<Variable> whitened() {
     return variables().stream().filter(variable -> coordinates.of(variable).whitened()).toList();
+  }
+
+  /** Their coordinates. */
+  public BitSet noise() {
+    return space.continuous().elements(whitened().stream());
   }
 
   /** Whether a coordinate moves a variable that a condition is solved on. */
@@ -237,11 +243,10 @@ public final class JointDensity {
   /** Adds to a position's values the noise of its whitened variables, which they may not tell. */
   void addNoise(double[] position, Map<String, double[]> point) {
     for (Variable variable : whitened()) {
-      int first = space.continuous().offset(variable.name());
       Map<String, double[]> known = new HashMap<>(point);
       known.put(
           Coordinates.reference(variable).name(),
-          Arrays.copyOfRange(position, first, first + variable.size()));
+          Vectors.pick(position, space.continuous().elements(variable).toArray()));
       point.put(
           Coordinates.noise(variable).name(),
           Expressions.evaluate(Objects.requireNonNull(coordinates.of(variable).noise()), known));
@@ -325,12 +330,9 @@ public final class JointDensity {
    * and each input of the likelihood depends on at most one of them.
    */
   public BitSet separable() {
-    BitSet separable = new BitSet();
-    for (Variable variable : leaves()) {
-      int first = space.continuous().offset(variable.name());
-      separable.set(first, first + variable.size(), variable.prior().correlation() == null);
-    }
-    return separable;
+    return space
+        .continuous()
+        .elements(leaves().stream().filter(leaf -> leaf.prior().correlation() == null));
   }
 
   /** The variables in their own values that would be separable but for their correlation. */

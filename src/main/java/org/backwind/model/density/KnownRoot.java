@@ -1,6 +1,7 @@
 package org.backwind.model.density;
 
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.backwind.linalg.LaneProducts;
 import org.backwind.linalg.Matrix;
 import org.backwind.linalg.Panels;
@@ -49,6 +50,13 @@ public final class KnownRoot {
    */
   Expression times(Expression vector, boolean rough) {
     return new LinearMap(vector.size(), lanes -> products(lanes, rough), vector);
+  }
+
+  Matrix rows(int[] picks) {
+    Matrix rows = Matrix.zeros(picks.length, matrix.get().size());
+    IntStream.range(0, picks.length).forEach(k -> rows.set(k, picks[k], 1));
+    matrix.get().applyTransposed(rows);
+    return rows;
   }
 
   private LaneProducts products(int lanes, boolean rough) {

@@ -64,7 +64,7 @@ final class Links {
       double halfRange = (typical[2] - typical[0]) / 2;
       double knee = Tuning.lookUp(tuning.dataSd(), variable, i, Double.POSITIVE_INFINITY);
       if (family == Family.LOGNORMAL) {
-        knee *= LOGNORMAL_KNEE / Math.abs(own[1]);
+        knee = lognormalKnee(knee, own[1]);
       } else {
         knee =
             Math.min(
@@ -85,6 +85,10 @@ final class Links {
               : Link.through(typical, lower[i], upper[i], knee, degreesOfFreedom(family, own));
     }
     return links;
+  }
+
+  static double lognormalKnee(double dataSd, double logSd) {
+    return dataSd * (LOGNORMAL_KNEE / Math.abs(logSd));
   }
 
   private static double degreesOfFreedom(Family family, double[] parameters) {

@@ -151,15 +151,7 @@ final class Parameterisation {
       spread[i] = Tuning.lookUp(tuning.spread(), level, i, (quartiles[2] - quartiles[0]) / 2);
       spread[i] = spread[i] > 0 ? spread[i] : 1;
     }
-    Tuning guess =
-        new Tuning(
-            Map.of(level.name(), middle),
-            Map.of(level.name(), spread),
-            Map.of(),
-            Map.of(),
-            Map.of(),
-            Set.of(),
-            false);
+    Tuning guess = Tuning.of(Map.of(level.name(), middle), Map.of(level.name(), spread), Map.of());
     double[] lower =
         Expressions.evaluate(
             Expressions.repeat(level.prior().lowerBounds().get(0), level.size()), typical);
@@ -178,11 +170,8 @@ final class Parameterisation {
   private Coordinates choose(
       Variable variable, @Nullable PriorCorrelation correlation, boolean pinned) {
     Prior prior = variable.prior();
-    int first = layout.offset(variable.name());
-    double[] lower =
-        IntStream.range(first, first + variable.size()).mapToDouble(support::lower).toArray();
-    double[] upper =
-        IntStream.range(first, first + variable.size()).mapToDouble(support::upper).toArray();
+    double[] lower = layout.elements(variable).mapToDouble(support::lower).toArray();
+    double[] upper = layout.elements(variable).mapToDouble(support::upper).toArray();
     Expression from = bound(Operator.MAX, lower, prior.lowerBounds());
     Expression to = bound(Operator.MIN, upper, prior.upperBounds());
     if (pinned) {
@@ -216,13 +205,13 @@ final class Parameterisation {
       return InferredBounds.follow(
           variable, centred(variable, links, false), from, to, typicalFrom, typicalTo);
     }
-    boolean bounded = support.cuts(variable, first);
+    boolean bounded = support.cuts(variable, layout.offset(variable.name()));
     if (correlation != null && !bounded && !tuning.centred().contains(variable.name())) {
       Whitened field =
           new Whitened(
               variable,
               correlation,
-              tuning.spectra().get(variable.name()),
+              tuning.warps().getOrDefault(variable.name(), List.of()),
               focus != null && focus.rounds());
       whitened.put(variable.name(), field);
       return field.coordinates();
@@ -257,15 +246,14 @@ final class Parameterisation {
    * @param alone whether the variable's prior is a function of its own coordinates and nothing else
    */
   private Coordinates centred(Variable variable, Expression input, Link[] links, boolean alone) {
-    int first = layout.offset(variable.name());
     Curves curves =
         focus == null
             ? Curves.exact(links)
             : focus.curves(
                 links,
                 alone ? variable.prior() : Focus.NO_PRIOR,
-                IntStream.range(first, first + links.length).toArray());
-    BitSet uncounted = solved.get(first, first + links.length);
+                layout.elements(variable).toArray());
+    BitSet uncounted = solved.get(layout.offset(variable.name()), layout.end(variable));
     return Coordinates.centred(variable, input, links, curves, uncounted, alone && focus != null);
   }
 

@@ -61,6 +61,11 @@ final class PriorCorrelation {
     knownInverse = Workspace.lazy(() -> invert(Map.of()));
   }
 
+  /** Some rows of S, if every length is known. */
+  Matrix rootRows(int[] elements) {
+    return root.rows(elements);
+  }
+
   /** K⁻¹, which the caller must neither change nor close. */
   Matrix inverse(Map<String, double[]> parents) {
     return inferred.isEmpty() ? knownInverse.get() : invert(parents);

@@ -167,12 +167,7 @@ public final class Space {
   }
 
   private BitSet coordinates(Stream<String> variables) {
-    BitSet coordinates = new BitSet();
-    for (String name : variables.filter(continuous::contains).toList()) {
-      coordinates.set(
-          continuous.offset(name), continuous.offset(name) + model.variable(name).size());
-    }
-    return coordinates;
+    return continuous.elements(variables.filter(continuous::contains).map(model::variable));
   }
 
   /** Of a variable that has a correlation. The caller must neither change nor close it. */

@@ -1,10 +1,13 @@
 package org.backwind.model.density;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.DoubleStream;
 import org.backwind.model.Variable;
+import org.backwind.model.expression.Expression;
+import org.backwind.model.expression.Expressions;
 
 /**
  * What is known of the posterior when its coordinates are chosen. It changes how fast the sampler
@@ -14,7 +17,7 @@ import org.backwind.model.Variable;
  * @param spread the posterior sd, for flat variables, whose priors give no scale
  * @param dataSd the sd that the observations alone would give each element, the others being known
  * @param pull the precision of each element, or of its log, from everything but its own prior
- * @param spectra for the whitened variables whose noise follows their sd
+ * @param warps from the coordinates of a whitened variable to its noise
  * @param centred the correlated variables whose coordinates are their own values, not their noise
  * @param straight whether every link is a line, so that a step means the same everywhere
  */
@@ -23,7 +26,7 @@ public record Tuning(
     Map<String, double[]> spread,
     Map<String, double[]> dataSd,
     Map<String, double[]> pull,
-    Map<String, Spectrum> spectra,
+    Map<String, List<Warp>> warps,
     Set<String> centred,
     boolean straight) {
   public static final Tuning NONE =
@@ -35,7 +38,7 @@ public record Tuning(
   }
 
   public Tuning centring(Set<String> variables) {
-    return new Tuning(typical, spread, dataSd, pull, spectra, variables, straight);
+    return new Tuning(typical, spread, dataSd, pull, warps, variables, straight);
   }
 
   /**
@@ -55,17 +58,22 @@ public record Tuning(
     return new Tuning(newTypical, spread, newDataSd, newPull, Map.of(), centred, straight);
   }
 
-  public Tuning resolving(Map<String, Spectrum> newSpectra) {
-    return new Tuning(typical, spread, dataSd, pull, newSpectra, centred, straight);
+  public Tuning warping(Map<String, List<Warp>> newWarps) {
+    return new Tuning(typical, spread, dataSd, pull, newWarps, centred, straight);
   }
 
   public Tuning straightened() {
-    return new Tuning(typical, spread, dataSd, pull, spectra, centred, true);
+    return new Tuning(typical, spread, dataSd, pull, warps, centred, true);
   }
 
   /** The name in {@code pull} of that on all of a centred variable's elements moving as one. */
   public static String common(String variable) {
     return "all of " + variable;
+  }
+
+  /** An expression's typical value, for each element of a variable. */
+  public double[] each(Variable variable, Expression expression) {
+    return Expressions.evaluate(Expressions.repeat(expression, variable.size()), typical);
   }
 
   /** The share of an element's precision that comes from a prior with this sd. */

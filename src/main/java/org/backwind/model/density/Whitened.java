@@ -9,20 +9,24 @@ import static org.backwind.model.expression.Expressions.subtract;
 import static org.backwind.model.expression.Expressions.sum;
 
 import java.util.Arrays;
+import java.util.List;
 import org.backwind.model.ModelException;
 import org.backwind.model.Variable;
 import org.backwind.model.distribution.Family;
 import org.backwind.model.expression.Expression;
 import org.backwind.model.expression.Expressions;
 import org.backwind.model.expression.Operator;
-import org.jspecify.annotations.Nullable;
 
 /** A correlated normal, or a lognormal's log, as μ + σ · root · noise. */
 final class Whitened {
   private final Variable variable;
-  private final @Nullable Spectrum spectrum;
   private final boolean logs;
   private final Expression noise;
+
+  /** Of the noise by the coordinates. */
+  private final Expression logJacobian;
+
+  private final Expression inverse;
 
   /** μ or e^μ, and what is added to the first or multiplies the second. */
   private final Expression centre;
@@ -30,16 +34,22 @@ final class Whitened {
   private final Expression departure;
 
   /**
-   * @param spectrum null if the noise is itself the coordinates
-   * @param rough whether the root and the spectrum may be rounded
+   * @param warps that lead in turn from the coordinates to the noise
+   * @param rough whether the root and the warps may be rounded
    */
-  Whitened(
-      Variable variable, PriorCorrelation correlation, @Nullable Spectrum spectrum, boolean rough) {
+  Whitened(Variable variable, PriorCorrelation correlation, List<Warp> warps, boolean rough) {
     this.variable = variable;
-    this.spectrum = spectrum;
     logs = variable.prior().family() == Family.LOGNORMAL;
-    Expression own = Coordinates.reference(variable);
-    noise = spectrum == null ? own : spectrum.noise(own, rough);
+    Warp.Mapped forth = new Warp.Mapped(Coordinates.reference(variable), constant(0));
+    Expression back = Coordinates.noise(variable);
+    for (int k = 0; k < warps.size(); k++) {
+      Warp.Mapped next = warps.get(k).noise(forth.value(), rough);
+      forth = new Warp.Mapped(next.value(), add(forth.logJacobian(), next.logJacobian()));
+      back = warps.get(warps.size() - 1 - k).coordinates(back);
+    }
+    noise = forth.value();
+    logJacobian = forth.logJacobian();
+    inverse = back;
     Expression mean = variable.prior().parameters().get(0);
     Expression field = multiply(sd(), correlation.colour(noise, rough));
     centre = logs ? apply(Operator.EXP, mean) : mean;
@@ -53,17 +63,12 @@ final class Whitened {
   Coordinates coordinates() {
     Link[] links = new Link[variable.size()];
     Arrays.fill(links, Link.IDENTITY);
-    Expression logDensity = PriorDensity.standardNormal(noise);
+    Expression logDensity = add(PriorDensity.standardNormal(noise), logJacobian);
     if (!Expressions.variables(sd()).isEmpty()) {
       // As in any other coordinates, there is no density where the sd is not positive.
       Wall positive =
           new Wall(ModelException.priorPointer(variable.name()), sd(), Operator.GREATER);
       logDensity = add(logDensity, sum(positive.logDensity()));
-    }
-    Expression inverse = Coordinates.noise(variable);
-    if (spectrum != null) {
-      logDensity = add(logDensity, spectrum.logJacobian());
-      inverse = spectrum.coordinates(inverse);
     }
     Expression value = logs ? multiply(centre, departure) : add(centre, departure);
     return new Coordinates(value, logDensity, true, noise, links, inverse, null);

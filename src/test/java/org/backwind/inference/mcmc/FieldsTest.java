@@ -17,7 +17,9 @@ import org.backwind.inference.Monitor;
 import org.backwind.job.TestJobs;
 import org.backwind.linalg.Vectors;
 import org.backwind.linalg.Workspace;
+import org.backwind.model.density.InducingPoints;
 import org.backwind.model.density.Space;
+import org.backwind.model.density.Warp;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,20 +66,26 @@ class FieldsTest {
     return atStart(job, start -> start.density().tuning().centred());
   }
 
-  /** The expected values are weighted means of draws from the prior. */
-  @ParameterizedTest
-  @CsvSource({"0.9, 0.45, false", "0.99999, 2, false", "0.3, 2, true"})
-  void lognormalFluxesMatchImportanceSampling(double correlation, double widest, boolean centred) {
+  /**
+   * The means of the level, the spread, the neck and the first flux, by weighted draws from the
+   * prior.
+   *
+   * @param logMean given the level and the spread
+   */
+  private static double[] weightedMeans(
+      double correlation, double widest, DoubleBinaryOperator logMean, DoubleUnaryOperator logSd) {
     Random random = new Random(5);
     double[] means = new double[5];
     for (int draw = 0; draw < 3_000_000; draw++) {
       double level = 0.5 * random.nextGaussian();
       double spread = widest * random.nextDouble();
+      double mu = logMean.applyAsDouble(level, spread);
+      double sigma = logSd.applyAsDouble(spread);
       double z = random.nextGaussian();
-      double first = Math.exp(level + spread * z);
+      double first = Math.exp(mu + sigma * z);
       double[] sums = new double[3];
       for (int i = 0; i < N; i++) {
-        sums[3 * i / N] += Math.exp(level + spread * z);
+        sums[3 * i / N] += Math.exp(mu + sigma * z);
         z = correlation * z + Math.sqrt(1 - correlation * correlation) * random.nextGaussian();
       }
       double weight = 1;
@@ -88,13 +96,40 @@ class FieldsTest {
           weight, new double[] {1, level, spread, spread < 0.2 ? 1 : 0, first}, means);
     }
     Vectors.scale(1 / means[0], means);
+    return Arrays.copyOfRange(means, 1, means.length);
+  }
+
+  private static void hasMeans(String job, double[] means) {
+    Sampled.of(job)
+        .hasMean("level", means[0])
+        .hasMean("spread", means[1])
+        .hasMean("neck", means[2])
+        .hasMean("x", means[3]);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0.9, 0.45, false", "0.99999, 2, false", "0.3, 2, true"})
+  void lognormalFluxesMatchImportanceSampling(double correlation, double widest, boolean centred) {
     String job = thirds("'lognormal', logMean: 'level', logSd: 'spread'", correlation, widest);
     assertThat(centred(job).contains("x")).isEqualTo(centred);
-    Sampled.of(job)
-        .hasMean("level", means[1])
-        .hasMean("spread", means[2])
-        .hasMean("neck", means[3])
-        .hasMean("x", means[4]);
+    hasMeans(job, weightedMeans(correlation, widest, (level, spread) -> level, spread -> spread));
+  }
+
+  /** With a mean of 1, and a log sd of 1.5 plus some multiple of the spread. */
+  @ParameterizedTest
+  @CsvSource({"1.5, -1.125, 0", "1.5 + spread, -(1.5 + spread)^2 / 2, 1"})
+  void smoothWideFluxesGetInducingPointsAndMatchImportanceSampling(
+      String logSd, String logMean, double multiple) {
+    double correlation = 0.99995;
+    String job =
+        thirds("'lognormal', logMean: '%s', logSd: '%s'".formatted(logMean, logSd), correlation, 1);
+    List<Warp> warps = atStart(job, start -> start.density().tuning().warps().get("x"));
+    assertThat(warps.get(0)).isInstanceOf(InducingPoints.class);
+    DoubleUnaryOperator sd = spread -> 1.5 + multiple * spread;
+    hasMeans(
+        job,
+        weightedMeans(
+            correlation, 1, (level, spread) -> -Math.pow(sd.applyAsDouble(spread), 2) / 2, sd));
   }
 
   /**

@@ -10,6 +10,8 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.commons.statistics.distribution.ContinuousDistribution;
 import org.apache.commons.statistics.distribution.GammaDistribution;
@@ -30,8 +32,8 @@ import org.backwind.model.expression.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** However coordinates are tuned, their density is the prior's times their Jacobian. */
 class CoordinatesTest {
@@ -73,51 +75,48 @@ class CoordinatesTest {
     Workspace.run(
         () -> {
           DensityEvaluator evaluator = new DensityEvaluator(density(prior), 1);
-          Random random = new Random(1);
-          List<Double> constants =
-              Stream.generate(() -> random.doubles(SIZE + 2, -3, 3).toArray())
-                  .limit(20)
-                  .map(point -> unexplained(evaluator, point, logPrior))
-                  .toList();
-          assertThat(constants)
-              .allSatisfy(c -> assertThat(c).isCloseTo(constants.get(0), within(1e-6)));
+          isConstant(point -> unexplained(evaluator, point, logPrior), 3);
         });
   }
 
-  /** The level is sheared by all of the noise, so the Jacobian is full. */
+  private static void isConstant(Function<double[], Double> function, double range) {
+    Random random = new Random(1);
+    List<Double> values =
+        Stream.generate(() -> random.doubles(SIZE + 2, -range, range).toArray())
+            .limit(20)
+            .map(function)
+            .toList();
+    assertThat(values).allSatisfy(c -> assertThat(c).isCloseTo(values.get(0), within(1e-6)));
+  }
+
+  /** A free level is sheared by all of the noise, and a tied one moves that. */
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aWhitenedDensityIsThePriorsTimesTheJacobian(boolean logs) {
+  @CsvSource({"false, false, 1", "true, false, 1", "false, true, 1", "true, true, 2"})
+  void aWhitenedDensityIsThePriorsTimesTheJacobian(boolean logs, boolean tied, int count) {
     Workspace.run(
         () -> {
-          String family =
-              logs ? "'lognormal', logMean: 'level', logSd" : "'normal', mean: 'level', sd";
           JointDensity plain =
               density(
-                  family
+                  (logs ? "'lognormal', logMean: '%s', logSd" : "'normal', mean: '%s', sd")
+                          .replace("%s", tied ? "spread" : "level")
                       + ": 'spread', correlation: [{matrix: [[1, 0.6], [0.6, 1]]}, {identity: 2}]");
-          Random random = new Random(1);
-          Spectrum spectrum = spectrum(plain.space().model().variable("x"), random);
-          JointDensity density = plain.retuned(plain.tuning().resolving(Map.of("x", spectrum)));
+          List<Warp> warps = warps(plain.space(), "x", new Random(1));
+          assertThat(warps).hasSize(count);
+          JointDensity density = plain.retuned(plain.tuning().warping(Map.of("x", warps)));
           DensityEvaluator evaluator = new DensityEvaluator(density, 1);
-          List<Double> constants =
-              Stream.generate(() -> random.doubles(SIZE + 2, -1.5, 1.5).toArray())
-                  .limit(20)
-                  .map(point -> unexplainedInPairs(evaluator, point, logs))
-                  .toList();
-          assertThat(constants)
-              .allSatisfy(c -> assertThat(c).isCloseTo(constants.get(0), within(1e-6)));
+          isConstant(point -> unexplainedInPairs(evaluator, point, logs, tied), 1.5);
         });
   }
 
   /** Elements two apart correlate by 0.6. */
   private static double unexplainedInPairs(
-      DensityEvaluator evaluator, double[] point, boolean logs) {
+      DensityEvaluator evaluator, double[] point, boolean logs, boolean tied) {
     double[] x = values(evaluator, point, 0, 0);
     double rest = beyondParents(evaluator, point);
     DoubleUnaryOperator link = logs ? Math::log : y -> y;
+    double location = x[tied ? SIZE + 1 : SIZE];
     for (int i = 0; i < SIZE; i++) {
-      double mean = x[SIZE] + (i < 2 ? 0 : 0.6 * (link.applyAsDouble(x[i - 2]) - x[SIZE]));
+      double mean = location + (i < 2 ? 0 : 0.6 * (link.applyAsDouble(x[i - 2]) - location));
       double sd = x[SIZE + 1] * (i < 2 ? 1 : 0.8);
       ContinuousDistribution given =
           logs ? LogNormalDistribution.of(mean, sd) : NormalDistribution.of(mean, sd);
@@ -135,15 +134,31 @@ class CoordinatesTest {
     return rest - Cholesky.logDeterminant(squared) / 2;
   }
 
-  /** Three random directions, for a typical point at which every parent is 1. */
-  static Spectrum spectrum(Variable variable, Random random) {
+  /**
+   * Any inducing points, and then three random directions. Every element is typically 1, and the
+   * data see all but the last.
+   */
+  static List<Warp> warps(Space space, String name, Random random) {
+    Variable variable = space.model().variable(name);
     int n = variable.size();
-    double[] entries = random.doubles((long) n * n).toArray();
-    Matrix directions = SymmetricEigen.of(Matrix.of(n, n, entries)).greatest(3).vectors();
     Map<String, double[]> typical = new HashMap<>();
-    variable.prior().parents().forEach(parent -> typical.put(parent, new double[] {1}));
-    return new Spectrum(
-        directions, new double[] {0.01, 0.3, 0.9}, variable.prior().parameters().get(1), typical);
+    for (Variable each : space.model().variables()) {
+      typical.put(each.name(), DoubleStream.generate(() -> 1).limit(each.size()).toArray());
+    }
+    double[] dataSd = random.doubles(n, 0.3, 2).toArray();
+    dataSd[n - 1] = Double.NaN;
+    Tuning tuning = Tuning.of(typical, Map.of(), Map.of(name, dataSd));
+    double[] entries = random.doubles((long) n * n).toArray();
+    Spectrum spectrum =
+        new Spectrum(
+            SymmetricEigen.of(Matrix.of(n, n, entries)).greatest(3).vectors(),
+            new double[] {0.01, 0.3, 0.9},
+            new double[] {0.5, -0.2, 0.1},
+            variable.prior(),
+            typical);
+    return Stream.<Warp>concat(
+            Stream.ofNullable(InducingPoints.choose(space, variable, tuning)), Stream.of(spectrum))
+        .toList();
   }
 
   @Test

@@ -100,11 +100,11 @@ class GradientTest {
     }
     if (random.nextBoolean()) {
       Variable flux = space.model().variable("flux");
-      Map<String, Spectrum> spectra =
+      Map<String, List<Warp>> warps =
           flux.prior().correlation() == null
               ? Map.of()
-              : Map.of("flux", CoordinatesTest.spectrum(flux, random));
-      return new Tuning(Map.of(), Map.of(), dataSd, pull, spectra, Set.of(), false);
+              : Map.of("flux", CoordinatesTest.warps(space, "flux", random));
+      return new Tuning(Map.of(), Map.of(), dataSd, pull, warps, Set.of(), false);
     }
     pull.put(Tuning.common("flux"), new double[] {2});
     return new Tuning(Map.of(), Map.of(), dataSd, pull, Map.of(), Set.of("flux"), false);
