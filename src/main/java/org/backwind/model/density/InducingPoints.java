@@ -38,6 +38,9 @@ public final class InducingPoints extends Warp {
 
   private static final int MOST = 500;
 
+  /** Of the points times the elements. Each takes up to 80 bytes of the heap. */
+  private static final int MOST_ENTRIES = 2_000_000;
+
   /** One element, with its prior's parameters and its z-score at the typical point. */
   private record Candidate(int element, double mean, double sd, double z, double dataSd) {
     /** The data's share of its log's precision. */
@@ -86,7 +89,7 @@ public final class InducingPoints extends Warp {
             && correlation != null
             && correlation.lengths().stream().allMatch(Constant.class::isInstance)
             && !Intercept.possible(prior);
-    return suits ? Math.min(MOST, variable.size()) : 0;
+    return suits ? Math.min(MOST, Math.min(variable.size(), MOST_ENTRIES / variable.size())) : 0;
   }
 
   /** Greedily, by a Cholesky factorisation with pivoting. Null if none would help. */
@@ -103,7 +106,7 @@ public final class InducingPoints extends Warp {
     gains.scaleRows(weights);
     gains.scaleColumns(weights);
     Cholesky.Pivoted pivoted = Cholesky.pivoted(gains, LEAST_GAIN);
-    int[] chosen = Arrays.copyOf(pivoted.order(), Math.min(MOST, pivoted.rank()));
+    int[] chosen = Arrays.copyOf(pivoted.order(), Math.min(most(variable), pivoted.rank()));
     return new InducingPoints(
         rows.pickRows(chosen),
         Arrays.stream(chosen).mapToObj(k -> candidates.get(k).link()).toArray(Link[]::new));
@@ -125,7 +128,7 @@ public final class InducingPoints extends Warp {
                     Tuning.lookUp(tuning.dataSd(), variable, i, Double.POSITIVE_INFINITY)))
         .filter(each -> each.sd > WIDE && each.share() > LEAST_GAIN)
         .sorted(Comparator.comparingDouble(each -> -each.share()))
-        .limit(2 * MOST)
+        .limit(2L * most(variable))
         .toList();
   }
 

@@ -31,7 +31,8 @@ public final class FullCalibration {
           "length",
           "pooled",
           "field",
-          "smooth");
+          "smooth",
+          "wide");
 
   /** Below this p-value a model fails. */
   static final double LEVEL = 0.001;
